@@ -92,7 +92,7 @@ pub struct Checked {
 
 impl Checked {
     /// Today's rules. A verdict of earlier ones counts as not checked.
-    pub const RULES: u32 = 1;
+    pub const RULES: u32 = 2;
 }
 
 /// The results that a study's documents print. It holds only while the documents are the same.

@@ -235,7 +235,7 @@ fn counts<'a>(events: Decimal, n: Decimal, entry: &Entry<'a>) -> Option<Fit<'a>>
             fit.doubt = Some("the paper's label calls this number a percentage");
         }
         // A bare whole number under a head with a percent sign may be the percentage.
-        if fit.differs.is_empty() || percent.is_some() || figure.fraction || !entry.percent {
+        if fit.differs.is_empty() || percent.is_some() || figure.fraction || !entry.percent || count.value() == 0.0 {
             return Some(fit);
         }
         fit = Fit::default();

@@ -140,6 +140,8 @@ pub struct Index<'a> {
     pub sizes: Vec<Size<'a>>,
     /// Whether the paper speaks of an intention-to-treat analysis.
     pub intends_to_treat: bool,
+    /// Whether it says that missing results were filled in.
+    pub imputes: bool,
     /// Whether it speaks of people who left.
     pub lost_some: bool,
     /// Whether everybody took part in every arm.

@@ -139,7 +139,12 @@ impl<'p, 'a> Case<'p, 'a> {
             // Small counts recur by chance, so those must be both arms', under a part of the outcome's name.
             let is_rare =
                 best.fit.digits() >= 3 + usize::from(best.share == 0.0) || (best.fit.confirms_n && best.share > 0.0);
+            // So do those of another row that has another n.
+            let is_of_others = best.fit.digits() < DISTINCTIVE
+                && best.outcome == Says::Other
+                && matches!(best.size, Sized::Differs(_));
             let is_sure = best.entry.cell.is_some()
+                && !is_of_others
                 && ((best.partner.is_some() && (is_rare || best.outcome == Says::Other && best.fit.confirms_n))
                     || best.fit.digits() >= DISTINCTIVE);
             let why = match () {
@@ -158,20 +163,21 @@ impl<'p, 'a> Case<'p, 'a> {
             let is_of_arms = best.arm == Says::Other && best.partner.is_some() && best.outcome == Says::This && alone;
             // Two times of one group are the arms of a before-and-after study.
             let is_sure = is_sure
-                && (best.arm != Says::Nothing
+                && (best.arm == Says::Other
                     || best.partner.is_none_or(|it| it.has("#baseline") == best.entry.has("#baseline")));
             if (is_sure || is_of_arms) && instead.as_ref().is_none_or(|it| !it.fit.differs.is_empty()) {
                 return Some((instead.unwrap_or_else(|| best.clone()), why));
             }
         }
-        let is_anchor = |it: &&Place| it.is_named() || (!it.is_misplaced() && it.fit.digits() >= 4);
+        let is_anchor = |it: &&Place| {
+            let is_labelled = it.entry.cell.is_some() || it.share > 0.0;
+            it.is_named() || (is_labelled && !it.is_misplaced() && it.fit.digits() >= 4)
+        };
         let theirs = theirs.filter(is_anchor).filter(|it| it.fit.doubt.is_none() && it.fit.proposals.is_empty())?;
         if let Some(best) = best.filter(|best| !best.is_misplaced() && (best.is_named() || best.partner.is_some())) {
-            // An n that the paper gives anywhere is a choice among its sizes, and no slip.
-            let is_printed =
-                self.pair.index.sizes.iter().any(|size| Some(size.token.number.value) == self.pair.own.n());
-            let is_slip = matches!((&best.size, &theirs.size), (Sized::Differs(_), Sized::Here(_))) && !is_printed;
-            return is_slip.then(|| (best.clone(), "the result has another n"));
+            let question = self.pair.question(best.entry, &best.fit, best.partner)?;
+            let n = question.slip(&best.size).filter(|_| theirs.is_sized() && !best.is_sized())?;
+            return Some((Place { size: Sized::Differs(n), ..best.clone() }, "the result has another n"));
         }
         let beside = self.pair.index.block(theirs.entry.block).iter().filter(|entry| entry.is_beside(theirs.entry));
         let own = beside.filter_map(|entry| at(entry, Some(theirs.entry))).filter(|place| {
@@ -186,7 +192,10 @@ impl<'p, 'a> Case<'p, 'a> {
         let distance = |place: &Place| (place.fit.differs.len(), !place.is_named());
         let least = own.iter().map(distance).min()?;
         let mut closest = own.into_iter().filter(|place| distance(place) == least);
-        let place = closest.next().filter(|place| closest.next().is_none() && !place.fit.differs.is_empty())?;
+        let first = closest.next();
+        let is_only =
+            |place: &Place| closest.all(|other| other.entry.cell.is_none() && other.entry.item == place.entry.item);
+        let place = first.filter(|place| !place.fit.differs.is_empty()).filter(is_only)?;
         Some((place, "the fact's place prints another number"))
     }
 

@@ -61,6 +61,7 @@ pub const LEXICON: &[(&str, &str)] = &[
     ("", "end diastolic|end systolic|end stage|primary endpoint|primary end point|secondary endpoint|pre eclampsia"),
     ("", "pre term|post partum|post operative|locus of control|glycemic control|after adjusting|after adjustment"),
     ("", "baseline adjusted|controlling for baseline|adjusting for baseline|pre existing|impression of change"),
+    ("", "change of direction|surgery characteristic|operative characteristic|procedural characteristic"),
 ];
 
 /// Words that make different outcomes of names that are otherwise the same.

@@ -72,15 +72,32 @@ pub fn in_table<'r, 'a>(name: &Name, entry: &Entry, rivals: &[&'r Entry<'a>]) ->
     let ties = |&(theirs, rival): &(f64, &Entry)| {
         // "Pain" is the row "Pain" and not "Pain at rest", but that settles nothing while some of the name is missing.
         let is_plainer = || own >= NEARLY_ALL && extras(name, entry).is_subset(&extras(name, rival));
-        let is_as_exact = || !rival.has("#baseline") && !is_plainer();
+        let is_timelier = || name.bag.has("#post") && entry.has("#post") && !rival.has("#post");
+        let is_as_exact = || !rival.has("#baseline") && !is_plainer() && !is_timelier();
         theirs > own + 1e-9
             || (theirs > own - 1e-9 && is_as_exact())
             || (theirs > own - CLEARLY_MORE && beyond(rival, entry))
     };
-    match best {
-        Some(&(theirs, rival)) if theirs >= CONVINCING && (theirs >= own + CLEARLY_MORE || has_all_and_more(rival)) => {
-            (Says::Other, Some(rival))
-        }
+    // A scale's total may be named much as one of its parts is.
+    let is_a_part = |rival: &Entry| {
+        let (whole, part) = (&entry.labels[0].written, &rival.labels[0].written);
+        own >= ENOUGH
+            && whole.len() < part.len()
+            && whole.is_subset(part)
+            && extras(name, rival).len() > extras(name, entry).len()
+    };
+    // "Fat mass" is not the row "Fat-free mass" where another row has just its words.
+    let is_exact = |&&(theirs, rival): &&(f64, &Entry)| {
+        let (ours, its) = (extras(name, entry), extras(name, rival));
+        theirs >= 1.0 && its.len() < ours.len() && its.is_subset(&ours) && !rival.has("#baseline")
+    };
+    let is_better = |&&(theirs, rival): &&(f64, &Entry)| match has_all_and_more(rival) {
+        true => theirs >= 2.0 * ENOUGH,
+        false => theirs >= CONVINCING && theirs >= own + CLEARLY_MORE,
+    };
+    match best.filter(is_better).or_else(|| rivals.iter().find(is_exact)) {
+        Some((_, rival)) if is_a_part(rival) => (Says::Nothing, None),
+        Some(&(_, rival)) => (Says::Other, Some(rival)),
         _ if own < ENOUGH || is_at_odds(name, entry, &entry.labels[0]) || rivals.iter().any(ties) => {
             (Says::Nothing, None)
         }

@@ -68,10 +68,14 @@ pub struct Place<'p, 'a> {
 
 impl Place<'_, '_> {
     pub fn unconfirmed(&self) -> Vec<Aspect> {
-        let is_sized = matches!(self.size, Sized::Here(_) | Sized::Elsewhere(_));
+        let is_sized = self.is_sized();
         let [arm, outcome, time] = [self.arm, self.outcome, self.time].map(|says| says == Says::This);
         let aspects = [(Aspect::Arm, arm), (Aspect::Outcome, outcome), (Aspect::Time, time), (Aspect::N, is_sized)];
         aspects.into_iter().filter(|(_, is_confirmed)| !is_confirmed).map(|(aspect, _)| aspect).collect()
+    }
+
+    pub fn is_sized(&self) -> bool {
+        matches!(self.size, Sized::Here(_) | Sized::Elsewhere(_))
     }
 
     pub fn is_named(&self) -> bool {

@@ -13,6 +13,10 @@ const LINKS: &[&str] = &["in", "to", "for", "from", "were", "received", "among",
 const UNITS: &[&str] =
     &["day", "week", "month", "year", "hour", "h", "min", "minute", "mg", "g", "kg", "ml", "session"];
 const ATTRITION: &[&str] = &["dropped out", "dropouts", "drop-outs", "lost to follow", "withdrew", "did not complete"];
+const IMPUTATION: &[&str] =
+    &["were imputed", "was imputed", "carried forward", "carried-forward", "multiple imputation"];
+/// A sentence with more is a table that has lost its cells, and its words label nothing.
+const MOST_FIGURES: usize = 32;
 const CROSSOVER: &[&str] = &["crossover", "cross-over", "within-subject", "counterbalanced", "split-mouth"];
 
 fn is_people(word: &str) -> bool {
@@ -126,7 +130,8 @@ fn clause<'a>(before: &'a str, after: &'a str) -> &'a str {
     if next.len() > 1 && next.iter().any(leads) && !after.starts_with("to ") || after.starts_with("to the ") {
         return after;
     }
-    let before = before.trim_end_matches(|c: char| !c.is_alphabetic()).trim_end_matches("(n").trim_end_matches(", n");
+    let before = before.trim_end_matches(|c: char| !c.is_alphabetic());
+    let before = ["(n", ", n", "; n"].iter().find_map(|it| before.strip_suffix(it)).unwrap_or(before);
     let start = BREAKS[..BREAKS.len() - 1].iter().filter_map(|mark| before.rfind(mark)).max();
     if before.is_empty() { after } else { &before[start.unwrap_or(0)..] }
 }
@@ -137,6 +142,11 @@ pub fn read<'a>(index: &mut Index<'a>, origin: Origin<'a>, heading: &str) {
     let lower = text.to_lowercase();
     index.crossover |= CROSSOVER.iter().any(|word| lower.contains(word));
     index.intends_to_treat |= lower.contains("to-treat") || lower.contains("to treat");
+    let imputes = |range: Range<usize>| {
+        let has = |words: &&str| text[range.clone()].to_lowercase().contains(words);
+        IMPUTATION.iter().any(has) && !["sensitivity", "no ", "not ", "also "].iter().any(has)
+    };
+    index.imputes |= IMPUTATION.iter().any(|it| lower.contains(it)) && sentences(text).into_iter().any(imputes);
     index.lost_some |= ATTRITION.iter().any(|words| lower.contains(words));
     let is_left_out = |(at, _): (usize, &str)| opening(&lower[at..], 6).iter().any(|word| word.starts_with("analys"));
     index.lost_some |= lower.match_indices("excluded from").any(is_left_out);
@@ -161,7 +171,8 @@ pub fn read<'a>(index: &mut Index<'a>, origin: Origin<'a>, heading: &str) {
             continue;
         }
         index.blocks += 1;
-        let label = Rc::new(index.glossary.bag(sentence));
+        let is_flattened = found.len() > MOST_FIGURES;
+        let label = Rc::new(if is_flattened { Bag::default() } else { index.glossary.bag(sentence) });
         let around = Rc::new(index.glossary.bag(&format!("{heading}. {before}")));
         let items = items(&text[..range.end], &found);
         for (at, (item, listed)) in items.iter().zip(listed(text, &range, &items)).enumerate() {
@@ -219,7 +230,7 @@ fn note_size<'a>(
     let linked = next.first().is_some_and(|word| LINKS.contains(&word.as_str()));
     // Neither the number of groups nor the number of people needed says how many took part.
     let counts_groups = next.first().is_some_and(|word| word.starts_with("group") || word == "arms");
-    if counts_groups || ["power", "sample size", "would be", "required"].iter().any(|words| sentence.contains(words)) {
+    if counts_groups || ["power", "sample size", "would ", "required"].iter().any(|words| sentence.contains(words)) {
         return;
     }
     let stage = stage(sentence);

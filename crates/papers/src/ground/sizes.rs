@@ -69,6 +69,22 @@ impl<'a> Question<'_, 'a> {
         }
     }
 
+    /// The paper's n, if the claim's cannot be a choice among the arm's sizes or a count of those who were left.
+    pub fn slip(&self, size: &Sized<'a>) -> Option<Token<'a>> {
+        let sizes = || self.index.sizes.iter();
+        let may_be_own =
+            |size: &Size| self.owns(size) == Says::This || size.is_firm() && self.owns(size) != Says::Other;
+        if sizes().any(|size| size.token.number.value == self.n && may_be_own(size)) {
+            return None;
+        }
+        if let Sized::Differs(token) = size {
+            return Some(token.clone());
+        }
+        let own = sizes().filter(|size| size.is_firm() && self.owns(size) == Says::This).map(|size| &size.token);
+        let largest = own.chain(&self.entry.head_sizes).max_by_key(|token| token.number.value)?;
+        (largest.number.value < self.n).then(|| largest.clone())
+    }
+
     /// With no n by the result, the paper must leave only one for the arm.
     fn elsewhere(&self) -> Sized<'a> {
         let Self { index, entry, fit, n, other_n, .. } = *self;
@@ -98,6 +114,8 @@ impl<'a> Question<'_, 'a> {
         let stages = |sizes: &[&Size]| sizes.iter().map(|size| size.stage).collect::<BTreeSet<_>>();
         let only_n_is = |stage: Stage| stages(&own).contains(&stage) && !stages(&rivals).contains(&stage);
         let is_of_all = entry.has("#itt") || entry.around.has("#itt");
+        let is_of_completers = entry.has("#completers") || entry.around.has("#completers");
+        let is_imputed = index.imputes && index.intends_to_treat && !is_of_completers;
         let may_have_shrunk = index.lost_some && !index.intends_to_treat && !is_of_all && !fit.confirms_n;
         let is_clear = match () {
             () if may_have_shrunk && stages(&own) == [Stage::Randomised].into() => false,
@@ -107,6 +125,7 @@ impl<'a> Question<'_, 'a> {
             () if entry.around.has("#traits") && !entry.has("#post") && !entry.has("#follow") => {
                 rivals.iter().all(|rival| rival.token.value() < n.to_f64())
             }
+            () if is_imputed && !stages(&rivals).contains(&Stage::Tabled) => only_n_is(Stage::Randomised),
             () if is_of_all || entry.has("#baseline") => only_n_is(Stage::Randomised),
             // Without imputation, a result is of those who were left.
             () => {

@@ -49,7 +49,7 @@ fn values_are_located_in_their_cell_with_the_n_of_its_head() {
     let spots: Vec<_> = found[1].printed.iter().map(|number| (number.at.row, number.at.column)).collect();
     assert_eq!((found[0].verdict, found[1].verdict), (Located, Located));
     assert_eq!(spots, [(Some(4), Some(3)), (Some(4), Some(3)), (Some(1), Some(3))]);
-    assert_eq!(verdicts(&scores(), "phq-9", ["8.4 4.15 29", "13.9 5.25 29"]), [Unconfirmed, Located]);
+    assert_eq!(verdicts(&scores(), "phq-9", ["8.4 4.15 29", "13.9 5.25 29"]), [Conflicting, Located]);
     assert_eq!(verdicts(&scores(), "phq-9", ["-8.4 4.15 31", "13.9 5.25 29"]), [Conflicting, Located]);
     assert_eq!(verdicts(&scores(), "phq-9", ["1.5 2.5 31", "3.5 4.5 29"]), [NotFound, NotFound]);
 }
@@ -263,4 +263,36 @@ fn the_number_randomised_is_not_the_n_once_some_have_left() {
     }
     let rows = [HEAD, "Sleep|6.52 (1.50) [25]|5.11 (1.25) [27]"];
     assert_eq!(verdicts(&paper(&rows, ""), "sleep", ["6.52 1.5 25", "5.11 1.25 27"]), [Located; 2]);
+}
+
+#[test]
+fn imputed_results_are_of_all_who_were_randomised() {
+    let prose = "We randomised adults to CBT (n = 30) or a waiting list (n = 32). \
+        In all, 24 in the CBT group and 27 in the waiting list group completed the trial. \
+        Missing data were imputed, by intention to treat.";
+    let (began, ended) = (["6.52 1.5 30", "5.11 1.25 32"], ["6.52 1.5 24", "5.11 1.25 27"]);
+    let found = [began, ended].map(|it| verdicts(&paper(&SLEEP, prose), "sleep", it));
+    assert_eq!(found, [[Located; 2], [Unconfirmed; 2]]);
+}
+
+#[test]
+fn an_n_above_every_size_of_the_arm_conflicts_and_a_smaller_one_may_be_those_who_were_left() {
+    let document = paper(&SLEEP, "We analysed CBT (n = 30) and waiting list (n = 32) patients.");
+    let verdict = |own| verdicts(&document, "sleep", [own, "5.11 1.25 32"])[0];
+    assert_eq!(["6.52 1.5 80", "6.52 1.5 28"].map(verdict), [Conflicting, Unconfirmed]);
+}
+
+#[test]
+fn the_row_with_just_the_outcomes_words_shows_that_a_longer_one_is_another() {
+    let document = paper(&[HEAD, "Fat mass|9.15 (4.35)|12.7 (5.05)", "Fat-free mass|8.4 (4.1)|13.9 (5.2)"], "");
+    assert_eq!(verdicts(&document, "fat mass", VALUES), [Conflicting; 2]);
+    assert_eq!(verdicts(&document, "fat-free mass", VALUES), [Located; 2]);
+}
+
+#[test]
+fn a_table_that_has_lost_its_cells_neither_grounds_nor_contradicts() {
+    let rows = "Rest 1.5 (2.5) 3.5 (4.5) ".repeat(20);
+    let document = paper(&[], &format!("CBT (n = 31) Waiting list (n = 29) {rows}Worry 8.4 (4.1) 13.9 (5.2)"));
+    assert_eq!(verdicts(&document, "worry", VALUES), [Unconfirmed; 2]);
+    assert!(!verdicts(&document, "worry", ["8.4 4.7 31", VALUES[1]]).contains(&Conflicting));
 }
