@@ -5,18 +5,23 @@ from pathlib import Path
 
 import inspect_ai
 from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.model import GenerateConfig
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer
 from inspect_ai.solver import Solver, TaskState, generate, use_tools
 from inspect_ai.tool import bash, python
 
 import goldtrace
 from goldtrace import GoldtraceError, Instance, Split, Task, Tasks
+from goldtrace._review import submission, with_tools
 
 # A task and its scorer share one export of a workspace.
 load = cache(goldtrace.load)
 
 TOOL_SECONDS = 180
 MOST_MESSAGES = 60
+# A whole review reads hundreds of records, and a paper is longer than Inspect's usual limit on a tool's reply.
+MOST_MESSAGES_OF_A_REVIEW = 2000
+TOOL_BYTES = 256 << 10
 
 
 @scorer(metrics=[mean()])
@@ -28,7 +33,9 @@ def reward(source: str, kind: Task, split: Split | None, release: str | None) ->
         output = state.output
         if output.error or not output.choices or output.stop_reason == "model_length":
             raise RuntimeError(f"The harness got no answer: {output.error or output.completion or 'no reply'}")
-        return Score(value=tasks[str(state.sample_id)].reward(output.completion))
+        instance = tasks[str(state.sample_id)]
+        reply = await submission(instance, state) if kind == "review" else output.completion
+        return Score(value=instance.reward(reply))
 
     return score
 
@@ -39,7 +46,7 @@ def sample(instance: Instance, agent: bool) -> Sample:
         return Sample(id=instance.id, input=instance.text())
     files = {f"documents/{path.name}": str(path) for path in instance.documents}
     listed = "".join(f"\nAttached: {name}" for name in files)
-    return Sample(id=instance.id, input=instance.prompt + listed, files=files)
+    return Sample(id=instance.id, input=instance.prompt + listed, files=files, metadata={"review": instance.review})
 
 
 def chosen(tasks: Tasks, review: str | None) -> list[Instance]:
@@ -62,19 +69,27 @@ def register(kind: Task) -> None:
         release: str | float | None = None,
         split: Split | None = None,
         review: str | None = None,
-        agent: bool = False,
+        agent: bool = kind == "review",
         unisolated: bool = False,
+        index: str | None = None,
     ) -> inspect_ai.Task:
+        if kind == "review" and not agent:
+            raise GoldtraceError("a whole review needs tools, so it runs only as an agent: leave out agent=false")
         source = str(Path(source).expanduser().resolve())
         release = None if release is None else version(release, Path(source))
         tasks = load(source, kind, split, release)
         tools: list[Solver] = [use_tools(bash(TOOL_SECONDS), python(TOOL_SECONDS))] if agent else []
+        instances = chosen(tasks, review)
+        if kind == "review":
+            folder = index and str(Path(index).expanduser().resolve())
+            tools.append(with_tools(source, release, sorted(it.review for it in instances), folder))
         return inspect_ai.Task(
-            dataset=MemoryDataset([sample(it, agent) for it in chosen(tasks, review)], name=f"goldtrace-{kind}"),
+            dataset=MemoryDataset([sample(it, agent) for it in instances], name=f"goldtrace-{kind}"),
             solver=[*tools, generate()],
             scorer=reward(source, kind, split, release),
             sandbox=("local" if unisolated else "docker") if agent else None,
-            message_limit=MOST_MESSAGES,
+            message_limit=MOST_MESSAGES_OF_A_REVIEW if kind == "review" else MOST_MESSAGES,
+            config=GenerateConfig(max_tool_output=TOOL_BYTES),
             fail_on_error=False,
             metadata={"goldtrace": {"source": source, "release": tasks.release, "agent": agent}},
         )
@@ -82,6 +97,6 @@ def register(kind: Task) -> None:
     inspect_ai.task(name=kind)(build)
 
 
-KINDS: tuple[Task, ...] = ("screening", "fulltext", "extraction", "rob", "analysis")
+KINDS: tuple[Task, ...] = ("screening", "fulltext", "extraction", "rob", "analysis", "review")
 for name in KINDS:
     register(name)

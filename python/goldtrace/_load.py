@@ -14,7 +14,7 @@ from typing import Literal, get_args
 from goldtrace._native import read_keys
 from goldtrace._tasks import Instance, Tasks
 
-Task = Literal["screening", "fulltext", "extraction", "rob", "analysis"]
+Task = Literal["screening", "fulltext", "extraction", "rob", "analysis", "review"]
 Split = Literal["train", "dev", "test"]
 
 KEYS = "answers/keys.json"
@@ -51,15 +51,28 @@ def load(
     return Tasks(instances, own_release, partial)
 
 
-def export(workspace: Path, **options: str | None) -> Path:
-    """Into a folder that lasts as long as this process."""
-    program = shutil.which("goldtrace", path=sysconfig.get_path("scripts")) or shutil.which("goldtrace")
-    if program is None:
-        raise GoldtraceError("a workspace needs the `goldtrace` command: put it on the PATH, or load an export")
+def program() -> str:
+    found = shutil.which("goldtrace", path=sysconfig.get_path("scripts")) or shutil.which("goldtrace")
+    if found is None:
+        raise GoldtraceError("this needs the `goldtrace` command: put it on the PATH")
+    return found
+
+
+def scratch() -> Path:
+    """A folder that lasts as long as this process."""
     folder = Path(tempfile.mkdtemp(prefix="goldtrace-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    chosen = [f"--{name}={value}" for name, value in options.items() if value]
-    command = [program, "-C", str(workspace), "--offline", "--quiet", "export", "jsonl", f"--out={folder}", *chosen]
+    return folder
+
+
+def flags(**options: str | None) -> list[str]:
+    return [f"--{name}={value}" for name, value in options.items() if value]
+
+
+def export(workspace: Path, **options: str | None) -> Path:
+    folder = scratch()
+    command = [program(), "-C", str(workspace), "--offline", "--quiet", "export", "jsonl"]
+    command += flags(out=str(folder), **options)
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise GoldtraceError(done.stderr.strip())

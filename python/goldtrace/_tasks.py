@@ -31,6 +31,10 @@ class Instance:
         """What a wrong or unreadable reply earns."""
         return self._grader.worst
 
+    def reruns(self, reply: str) -> list[tuple[str, str, str]]:
+        """For a whole review: the analysis, the model and the input of each run that its script needs."""
+        return self._grader.reruns(reply)
+
     def oracle(self) -> str:
         """A reply that earns 1."""
         return self._grader.oracle()

@@ -24,6 +24,11 @@ impl Grader {
         self.0.reward(&reply.to_string_lossy())
     }
 
+    /// The analysis, the model and the input of each run of a whole review's script.
+    fn reruns(&self, reply: &str) -> Vec<(String, &'static str, String)> {
+        self.0.reruns(reply).into_iter().map(|it| (it.analysis, it.model, it.input)).collect()
+    }
+
     fn oracle(&self) -> String {
         self.0.oracle()
     }

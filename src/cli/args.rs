@@ -75,6 +75,8 @@ pub enum Command {
     Grade(commands::grade::Args),
     /// Compare systems from their logs or answers
     Results(commands::results::Args),
+    /// Serve a whole review's tools to agents, over MCP
+    Tools(Box<commands::tools::Args>),
     /// Check that the oracle scores 1 and every shortcut 0
     Selftest(commands::selftest::Args),
     /// Write gold as runnable tasks or tidy tables

@@ -58,6 +58,7 @@ fn dispatch(cli: &Cli, output: &Output) -> Result<u8> {
         Command::Pool(args) => commands::pool::run(args, session),
         Command::Grade(args) => commands::grade::run(args, session),
         Command::Results(args) => commands::results::run(args, session),
+        Command::Tools(args) => commands::tools::run(args, session),
         Command::Selftest(args) => commands::selftest::run(args, session),
         Command::Upkeep(command) => commands::upkeep::run(command, session),
         Command::Manual(command) => commands::manual::run(command, session),

@@ -59,7 +59,7 @@ pub fn checked(done: &Reviews) -> String {
 
 pub fn initialised(done: &Initialised) -> String {
     let next = if done.demo {
-        "It holds the reviews `demo` and `demo-tea`, whose data are invented. Next: goldtrace rebuild"
+        "It holds the reviews `demo`, `demo-tea` and `demo-moss`, whose data are invented. Next: goldtrace rebuild"
     } else {
         "Next: goldtrace add REVIEW --table FILE, or --repo URL --tag TAG"
     };

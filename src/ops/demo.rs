@@ -1,4 +1,4 @@
-//! The two invented reviews of `init --demo`.
+//! The three invented reviews of `init --demo`.
 
 use super::ledger::{self, Wanted};
 use super::papers::{add::entry, ground, studies::Study};
@@ -6,19 +6,23 @@ use super::search::replay::{self, Engine};
 use super::{add::keep_files, records::import};
 use goldtrace_gold::Context;
 use goldtrace_model::{Digest, Finding, Held, Papers, Result};
-use goldtrace_papers::{DEMO_ARTICLES, fetch::Front};
+use goldtrace_papers::{MOSS_ARTICLES, TEA_ARTICLES, fetch::Front};
 use goldtrace_search::index;
 use goldtrace_sources::store;
 use goldtrace_sources::workspace::{config_path, papers};
 
 pub const DEMO: &str = "demo";
 const TEA: &str = "demo-tea";
+const MOSS: &str = "demo-moss";
 
 /// Gives any errors. The caller must not hold the lock.
 pub fn add(context: &Context<'_>) -> Result<Vec<Finding>> {
     let mut findings = clouds(context)?;
     if !context.workspace.path(config_path(TEA)).exists() {
         findings.extend(tea(context)?.into_iter().filter(Finding::is_error));
+    }
+    if !context.workspace.path(config_path(MOSS)).exists() {
+        findings.extend(moss(context)?.into_iter().filter(Finding::is_error));
     }
     Ok(findings)
 }
@@ -31,13 +35,29 @@ fn clouds(context: &Context<'_>) -> Result<Vec<Finding>> {
     store::write_atomic(&workspace.path(config_path(DEMO)), include_bytes!("../demo/demo.toml"))?;
     store::write_atomic(&workspace.path(papers::path(DEMO)), include_bytes!("../demo/papers.json"))?;
     drop(lock);
-    let (records, folder) = (workspace.private("demo/records.nbib"), workspace.private("demo/index"));
-    store::write_scratch(&records, &[include_bytes!("../demo/records.nbib")])?;
-    index::build_plain(&[records], &folder)?;
+    replayed(context, DEMO, "demo", include_bytes!("../demo/records.nbib"))
+}
+
+/// Indexes invented records in a private folder, replays the review's search on them, and accepts all its facts.
+fn replayed(context: &Context<'_>, review: &str, folder: &str, records: &[u8]) -> Result<Vec<Finding>> {
+    let [file, index] = ["records.nbib", "index"].map(|name| context.workspace.private(folder).join(name));
+    store::write_scratch(&file, &[records])?;
+    index::build_plain(&[file], &index)?;
     let options =
-        replay::Options { reviews: &[DEMO.to_owned()], engine: Engine::Index(&folder), fresh: false, now: None };
+        replay::Options { reviews: &[review.to_owned()], engine: Engine::Index(&index), fresh: false, now: None };
     let errors = replay::replay(context, &options)?.findings.into_iter().filter(Finding::is_error);
-    Ok(errors.chain(ledger::accept(context, DEMO, &Wanted::Pending, None)?.findings).collect())
+    Ok(errors.chain(ledger::accept(context, review, &Wanted::Pending, None)?.findings).collect())
+}
+
+/// It has a search and open papers, so an agent can do all of it.
+fn moss(context: &Context<'_>) -> Result<Vec<Finding>> {
+    let (workspace, lock) = (context.workspace, context.lock()?);
+    let (table, strategy) = (include_bytes!("../demo/moss-trials.csv"), include_bytes!("../demo/moss-strategy.txt"));
+    keep_files(workspace, MOSS, &[("trials.csv", table), ("strategy.txt", strategy)])?;
+    store::write_atomic(&workspace.path(config_path(MOSS)), include_bytes!("../demo/demo-moss.toml"))?;
+    drop(lock);
+    let findings = replayed(context, MOSS, MOSS, include_bytes!("../demo/moss-records.nbib"))?;
+    Ok([findings, with_papers(context, MOSS, MOSS_ARTICLES)?].concat())
 }
 
 /// It has a labelled set, and all its papers.
@@ -49,19 +69,24 @@ fn tea(context: &Context<'_>) -> Result<Vec<Finding>> {
     drop(lock);
     let mut findings = import::import(context, &[TEA.to_owned()])?.findings;
     findings.extend(ledger::accept(context, TEA, &Wanted::Pending, None)?.findings);
-    let (mut recorded, lock) = (Papers::default(), context.lock()?);
-    let trials = super::papers::studies::all(context, &workspace.load(TEA)?)?;
+    Ok([findings, with_papers(context, TEA, TEA_ARTICLES)?].concat())
+}
+
+/// Records each article as its trial's report and its record's full text, and grounds the facts in them.
+fn with_papers(context: &Context<'_>, review: &str, articles: &[&[u8]]) -> Result<Vec<Finding>> {
+    let (workspace, mut recorded, lock) = (context.workspace, Papers::default(), context.lock()?);
+    let trials = super::papers::studies::all(context, &workspace.load(review)?)?;
     let records =
-        workspace.recorded(TEA)?.map(|it| workspace.recorded_lines(TEA, &it)).transpose()?.unwrap_or_default();
-    for bytes in DEMO_ARTICLES {
+        workspace.recorded(review)?.map(|it| workspace.recorded_lines(review, &it)).transpose()?.unwrap_or_default();
+    for bytes in articles {
         let nameless = Study { label: String::new(), ids: Default::default(), reference: None };
         let held = entry(&nameless, &Front::read(bytes, None)?, Digest::of(bytes), &Default::default());
         let named = |label: &String| Held { study: label.clone(), ..held.clone() };
+        let by_doi = records.iter().find(|it| it.doi == held.doi).map(|it| &it.record);
         recorded.documents.extend(trials.iter().filter(|it| it.ids.doi == held.doi).map(|it| named(&it.label)));
-        recorded.fulltexts.extend(records.iter().filter(|it| it.doi == held.doi).map(|it| named(&it.record)));
+        recorded.fulltexts.extend(held.pmid.as_ref().or(by_doi).map(named));
     }
-    workspace.save_papers(TEA, &mut recorded)?;
+    workspace.save_papers(review, &mut recorded)?;
     drop(lock);
-    findings.extend(ground::ground(context, TEA, None)?.findings);
-    Ok(findings)
+    Ok(ground::ground(context, review, None)?.findings)
 }

@@ -1,6 +1,6 @@
 //! `experiment …`: gives experiments the workspace's screening gold, read-only, and a place for their results.
 
-use super::records::texts::Texts;
+use super::{benchmark::abstracts, records::texts::Texts};
 use goldtrace_gold::Progress;
 use goldtrace_grade::population;
 use goldtrace_lab::db::{Db, Run, Standing};
@@ -8,7 +8,7 @@ use goldtrace_lab::results::{self, Results};
 use goldtrace_lab::runner::{self, Controls, Finished};
 use goldtrace_lab::spool::{Span, Spool};
 use goldtrace_lab::{Item, Set, keys::Keys, plan::Plan, serve::Host, spec, upload};
-use goldtrace_model::{Code, DecisionFact, Digest, Finding, Outcome, Released, Result, Task, check_name};
+use goldtrace_model::{Abstract, Code, DecisionFact, Digest, Finding, Outcome, Released, Result, Task, check_name};
 use goldtrace_sources::workspace::{Workspace, document};
 use goldtrace_sources::{net::Net, store};
 use serde::Serialize;
@@ -63,9 +63,14 @@ impl Lab {
         }
         let mut keep = |text: String| spool.keep(&text);
         let texts = Texts::read(&context, &manifest, &mut keep)?;
-        let mut items = Vec::new();
+        let (fetched, mut items) = (self.workspace.papers(review)?.fetched_abstracts(), Vec::new());
         goldtrace_gold::folder::Gold::new(&self.workspace).each_line(gold, [review, file], |fact: DecisionFact| {
-            let [title, summary] = texts.of(&fact, &mut keep)?.unwrap_or_default();
+            let stored =
+                fetched.get(&fact.record).map(|digest| abstracts::stored(&context, *digest)).transpose()?.flatten();
+            let [title, summary] = match stored.as_deref().map(Abstract::parts) {
+                Some([title, summary]) => [keep(title.to_owned())?, keep(summary.to_owned())?],
+                None => texts.of(&fact, &mut keep)?.unwrap_or_default(),
+            };
             let weight = fact.weight.map_or(1.0, |weight| weight.to_f64());
             items.push(Item { key: fact.record, title, r#abstract: summary, gold: fact.decision, weight });
             Ok(())
@@ -234,8 +239,9 @@ impl Host for Lab {
         let has_text = |review: &&str| {
             let config = self.workspace.config(review).ok().flatten();
             let labelled = config.map(|it| it.labels.map(|labels| labels.title.is_some() || labels.summary.is_some()));
+            let is_fetched = || self.workspace.papers(review).is_ok_and(|it| !it.abstracts.is_empty());
             gold.digest(review, Task::Screening.files()[0]).is_some()
-                && labelled.is_some_and(|text| text != Some(false))
+                && labelled.is_some_and(|text| text != Some(false) || is_fetched())
         };
         Ok(gold.reviews().into_iter().filter(has_text).map(str::to_owned).collect())
     }

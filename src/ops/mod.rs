@@ -22,6 +22,7 @@ pub mod records;
 pub mod search;
 pub mod selftest;
 pub mod site;
+pub mod tools;
 pub mod update;
 pub mod upkeep;
 

@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, HashMap};
 pub struct Selftest {
     pub populations: Vec<Tested>,
     /// For each task that has any.
-    pub instances: BTreeMap<Task, Rewards>,
+    pub instances: BTreeMap<Subject, Rewards>,
 }
 
 #[derive(Serialize)]
@@ -76,7 +76,7 @@ pub fn run(context: &Context<'_>, named: &[String]) -> Result<Outcome<Selftest>>
 fn test_instances(ready: &Benchmark, outcome: &mut Outcome<Selftest>) {
     let has_abstract =
         |it: &Instance| it.abstract_sha256().is_some_and(|digest| !Abstract::is_bare(&ready.abstracts[&digest]));
-    for &task in Task::ALL {
+    for task in Subject::all() {
         let own: Vec<&Instance> = ready.of(task).collect();
         let rewards = own.iter().map(|it| Grader::new((*it).clone())).map(|it| (it.reward(&it.oracle()), it.instance));
         let Some((oracle, worst)) = rewards.min_by(|a, b| a.0.total_cmp(&b.0)) else { continue };
@@ -108,8 +108,7 @@ fn by_metadata(workspace: &Workspace, gold: &Released<'_>, review: &str, task: T
 /// A degenerate population is a warning, and one whose oracle fails an error.
 /// Scoring `random` answers takes most of the time.
 pub(super) fn test_all(gold: &Released<'_>, reviews: &[&str], random: bool) -> Result<Outcome<Selftest>> {
-    let subjects = || Task::ALL.iter().copied().map(Subject::Task).chain([Subject::Review]);
-    let all: Vec<_> = reviews.iter().flat_map(|review| subjects().map(move |subject| (*review, subject))).collect();
+    let all: Vec<_> = reviews.iter().flat_map(|review| Subject::all().map(move |subject| (*review, subject))).collect();
     let tested: Vec<_> =
         all.par_iter().with_max_len(1).map(|(review, subject)| test(gold, review, *subject, random)).collect();
     let mut outcome = Outcome::from(Selftest { populations: Vec::new(), instances: BTreeMap::new() });

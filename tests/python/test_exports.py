@@ -10,14 +10,20 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from harbor.models.agent.context import AgentContext
 from harbor.models.task.config import NetworkMode, VerifierEnvironmentMode
+from harbor.models.task.id import LocalTaskId
 from harbor.models.task.task import Task
 from harbor.models.task.verifier_mode import resolve_verifier_environment_definition
-from harbor.models.trial.config import AgentConfig, EnvironmentConfig, VerifierConfig
+from harbor.models.trial.config import AgentConfig, EnvironmentConfig, TaskConfig, TrialConfig, VerifierConfig
+from harbor.models.trial.paths import TrialPaths
+from harbor.models.trial.result import AgentInfo, TrialResult
+from harbor.models.verifier.result import VerifierResult
 from harbor.trial.network_policy import add_inference_hosts, resolve_trial_network_plan
 from inspect_ai import eval as run_eval
 from inspect_ai.log import list_eval_logs, read_eval_log
 from inspect_ai.model import ModelOutput, get_model
+from reviewer import POOL
 
 ROOT = Path(__file__).resolve().parents[2]
 GOLDTRACE = os.environ.pop("GOLDTRACE_BIN")
@@ -88,6 +94,96 @@ class Harbor(Exported):
                 self.assertEqual(self.reward(task, self.scratch / f"{name}.json"), 1.0)
                 self.assertEqual(self.reward(task, empty), 0.0)
         print(f"Harbor: {len(self.names)} tasks", file=sys.stderr)
+
+
+class Jobs(unittest.TestCase):
+    """Trials as Harbor records them, with the exported verifier run on this machine."""
+
+    def setUp(self):
+        self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        for command in (["init", "--demo"], ["rebuild"]):
+            self.goldtrace(*command)
+
+    def goldtrace(self, *words):
+        command = [GOLDTRACE, "--offline", "--json", *words]
+        return json.loads(subprocess.run(command, cwd=self.scratch, check=True, stdout=subprocess.PIPE).stdout)
+
+    def trial(self, task, model, edit=None, answer="answer"):
+        """Solves the task, lets `edit` change the answer, verifies it, and gives the reward."""
+        paths = TrialPaths(self.scratch / "jobs/first" / f"{task.paths.task_dir.name}-{model}")
+        paths.mkdir()
+        answer = paths.artifacts_dir / "app" / answer
+        answer.parent.mkdir(parents=True)
+        env = {**os.environ, "GOLDTRACE_ANSWER": str(answer), "GOLDTRACE_LOGS": str(paths.verifier_dir)}
+        subprocess.run([task.paths.solve_path], env=env, check=True)
+        if edit:
+            edit(answer)
+        subprocess.run([task.paths.test_path], env=env, check=True, stdout=subprocess.DEVNULL)
+        reward, typed = float(paths.reward_text_path.read_text()), task.paths.task_dir.relative_to(self.scratch)
+        result = TrialResult(
+            task_name=task.name,
+            trial_name=paths.trial_dir.name,
+            trial_uri=paths.trial_dir.as_uri(),
+            task_id=LocalTaskId(path=typed),
+            task_checksum="none",
+            config=TrialConfig(task=TaskConfig(path=typed), agent=AgentConfig(name="oracle", model_name=model)),
+            agent_info=AgentInfo(name="oracle", version="1"),
+            agent_result=AgentContext(n_input_tokens=900, n_cache_tokens=400, n_output_tokens=70),
+            verifier_result=VerifierResult(rewards={"reward": reward}),
+        )
+        paths.result_path.write_text(result.model_dump_json())
+        return reward
+
+    def tasks(self, *options):
+        self.goldtrace("export", "harbor", "--out", "out", *options)
+        return [Task(path) for path in sorted((self.scratch / "out").iterdir()) if Task.is_valid_dir(path)]
+
+    def test_instances_have_the_same_scores_in_the_verifier_and_in_results(self):
+        firsts = {task.name.split("-")[-2]: task for task in self.tasks("--instances")}
+        del firsts["review"]
+        rewards = {kind: self.trial(task, "mute", shutil.rmtree) for kind, task in firsts.items()}
+        self.assertEqual([self.trial(task, "right") for task in firsts.values()], [1] * 5)
+        systems = self.goldtrace("results", "jobs")["systems"]
+        self.assertEqual({kind: it["score"] for kind, it in systems["mute, in oracle"].items()}, rewards)
+        self.assertEqual(systems["right, in oracle"]["rob"]["tokens"], {"input": 500, "cached": 400, "output": 70})
+
+    def test_so_has_a_task_for_all_of_a_review(self):
+        (task,) = self.tasks("--review", "demo-tea", "--task", "extraction")
+
+        def slip(answer):
+            answer.write_text(answer.read_text().replace("6.2", "6.7"))
+
+        reward = self.trial(task, "slipping", slip, "extractions.json")
+        systems = self.goldtrace("results", "jobs")["systems"]
+        self.assertEqual([reward, systems["slipping, in oracle"]["extraction"]["score"]], [0.75, 0.75])
+
+    @unittest.skipUnless(os.geteuid() == 0, "the verifier runs a script as another user")
+    def test_a_whole_reviews_script_is_run_again_where_it_cannot_read_the_gold(self):
+        (task,) = self.tasks("--task", "review")
+        self.scratch.chmod(0o755)
+        self.assertEqual(task.config.environment.mcp_servers[0].transport, "stdio")
+        self.assertEqual(task.config.agent.allowed_hosts, ["172.17.0.1"])
+        self.assertEqual(
+            sorted(it.name for it in (task.paths.environment_dir / "input").iterdir()), ["README", "tools.py"]
+        )
+
+        def with_script(script):
+            def edit(answer):
+                rows = {"search": "991000012,", "screening": "991000012,include,Linden"}
+                rows["effects"] = "fidget-8-weeks,Linden,Linden,9,0.1"
+                for name, row in rows.items():
+                    text = (answer / f"{name}.csv").read_text().replace("record,decision", "record,decision,study")
+                    (answer / f"{name}.csv").write_text(f"{text}{row}\n")
+                (answer / "pool.py").write_text(script)
+
+            return edit
+
+        thief = f"open({str(task.paths.tests_dir / 'answers/keys.json')!r})\n{POOL}"
+        rewards = [self.trial(task, name, with_script(it)) for name, it in [("honest", POOL), ("thief", thief)]]
+        self.assertAlmostEqual(rewards[0], 1)
+        self.assertEqual(rewards[1], 0)
+        systems = self.goldtrace("results", "jobs")["systems"]
+        self.assertEqual([systems[f"{name}, in oracle"]["review"]["score"] for name in ("honest", "thief")], rewards)
 
 
 class Inspect(Exported):

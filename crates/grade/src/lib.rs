@@ -33,13 +33,44 @@ named! {
 }
 
 /// What is graded: one task, or a whole review.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "&str", try_from = "String")]
 pub enum Subject {
     Task(Task),
     Review,
 }
 
+impl From<Subject> for &str {
+    fn from(subject: Subject) -> Self {
+        subject.name()
+    }
+}
+
+impl TryFrom<String> for Subject {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Task> for Subject {
+    fn from(task: Task) -> Self {
+        Self::Task(task)
+    }
+}
+
+impl PartialEq<Task> for Subject {
+    fn eq(&self, task: &Task) -> bool {
+        *self == Self::Task(*task)
+    }
+}
+
 impl Subject {
+    pub fn all() -> impl Iterator<Item = Self> {
+        Task::ALL.iter().copied().map(Self::Task).chain([Self::Review])
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Task(task) => task.name(),

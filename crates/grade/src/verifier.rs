@@ -3,7 +3,7 @@
 
 use crate::instance::scores::{self, KEYS, Keys};
 use crate::{Options, VERSION, answer::MAX_BYTES, asked, compare::Score, receipt::Receipt};
-use goldtrace_model::{Code, Digest, Finding, Outcome, Released, Result};
+use goldtrace_model::{Code, Digest, Finding, Outcome, Released, Result, Task};
 use std::io::Read;
 use std::{fs, path::Path, process::ExitCode};
 
@@ -53,15 +53,21 @@ fn grade(folder: &Path, task: &str, answer: &Path, review: &str, grounded: bool)
     let file = |name: &str| folder.join(name).exists().then(|| read(&folder.join(name), u64::MAX)).transpose();
     let sums = read(&folder.join("SHA256SUMS"), u64::MAX)?;
     let gold = Released::new(Released::listed(&String::from_utf8_lossy(&sums)).collect(), file);
+    let task = task.parse().map_err(|why| Finding::error(Code::Usage, why))?;
+    let receipt = receipt(&gold, task, review, grounded, &read(answer, MAX_BYTES as u64 + 1)?)?;
+    serde_json::to_string_pretty(&Outcome::from(receipt)).map_err(|error| Finding::error(Code::Io, error.to_string()))
+}
+
+/// For an answer to all of a review's task, or to its grounded slots.
+pub fn receipt(gold: &Released<'_>, task: Task, review: &str, grounded: bool, answer: &[u8]) -> Result<Receipt> {
     gold.manifest(review)?;
-    let kind = task.parse().map_err(|why| Finding::error(Code::Usage, why))?;
-    let asked = if grounded { asked::grounded(&gold, review) } else { asked::all_traced(&gold, review, kind) };
+    let asked = if grounded { asked::grounded(gold, review) } else { asked::all_traced(gold, review, task) };
     let asked = asked?.ok_or_else(|| Finding::error(Code::Usage, format!("{review} has no {task} gold")))?;
-    let (answer, options) = (read(answer, MAX_BYTES as u64 + 1)?, Options { grounded, ..Options::default() });
-    let graded = asked.population.grade(&answer, &options);
+    let options = Options { grounded, ..Options::default() };
+    let graded = asked.population.grade(answer, &options);
     let score = Score {
         grader_version: VERSION,
-        task: task.to_owned(),
+        task: task.to_string(),
         review: Some(review.to_owned()),
         basis: asked.population.basis().map(str::to_owned),
         gold_sha256: asked.digest,
@@ -69,6 +75,5 @@ fn grade(folder: &Path, task: &str, answer: &Path, review: &str, grounded: bool)
         own_script: false,
         score: graded.score,
     };
-    let receipt = Receipt::new(score, (answer.len() <= MAX_BYTES).then(|| Digest::of(&answer)), graded);
-    serde_json::to_string_pretty(&Outcome::from(receipt)).map_err(|error| Finding::error(Code::Io, error.to_string()))
+    Ok(Receipt::new(score, (answer.len() <= MAX_BYTES).then(|| Digest::of(answer)), graded))
 }

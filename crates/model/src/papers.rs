@@ -137,6 +137,12 @@ impl Abstract {
         format!("Title: {title}\n\nAbstract: {summary}")
     }
 
+    /// The title and the abstract of such a text.
+    pub fn parts(text: &str) -> [&str; 2] {
+        let (title, summary) = text.split_once("\n\nAbstract: ").unwrap_or((text, ""));
+        [title.trim_start_matches("Title: "), summary].map(|it| if it == "(none)" { "" } else { it })
+    }
+
     /// Whether such a text has a title alone.
     pub fn is_bare(text: &str) -> bool {
         text.ends_with("Abstract: (none)")
@@ -145,6 +151,11 @@ impl Abstract {
 
 impl Papers {
     pub const FORMAT: u32 = 1;
+
+    /// The hash of each fetched title and abstract, by its record. It stands in place of the source's text.
+    pub fn fetched_abstracts(&self) -> std::collections::HashMap<String, Digest> {
+        self.abstracts.iter().map(|it| (it.record.clone(), it.sha256)).collect()
+    }
 
     pub fn of<'a>(&'a self, study: &'a str) -> impl Iterator<Item = &'a Held> {
         self.documents.iter().filter(move |held| held.study == study)

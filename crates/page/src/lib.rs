@@ -1,5 +1,8 @@
 //! The frame and the base styles that the report and the experiments' pages share.
 
+pub mod parts;
+pub mod plot;
+
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub const BASE_CSS: &str = include_str!("base.css");

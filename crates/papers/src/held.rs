@@ -1,6 +1,6 @@
 //! The documents that a manifest names, from the store or the mirror.
 
-use crate::{DEMO_ARTICLES, DEMO_PAPER, Document, Options, Source};
+use crate::{DEMO_PAPER, Document, MOSS_ARTICLES, Options, Source, TEA_ARTICLES};
 use goldtrace_gold::Context;
 use goldtrace_model::{Code, Digest, Finding, Held, Result};
 use goldtrace_sources::store::Object;
@@ -26,7 +26,11 @@ pub fn elsewhere(context: &Context<'_>, digest: Digest) -> Option<Vec<u8>> {
 /// One of the demo's invented papers, which are part of the program.
 pub fn built_in(digest: Digest) -> Option<&'static [u8]> {
     static PAPERS: LazyLock<HashMap<Digest, &[u8]>> = LazyLock::new(|| {
-        DEMO_ARTICLES.into_iter().chain([DEMO_PAPER]).map(|bytes| (Digest::of(bytes), bytes)).collect()
+        [TEA_ARTICLES, MOSS_ARTICLES, &[DEMO_PAPER]]
+            .concat()
+            .into_iter()
+            .map(|bytes| (Digest::of(bytes), bytes))
+            .collect()
     });
     PAPERS.get(&digest).copied()
 }

@@ -26,14 +26,16 @@ pub use read::{Ocr, Options, read};
 /// The invented scan that the demo grounds its facts in.
 pub const DEMO_PAPER: &[u8] = include_bytes!("demo-paper.pdf");
 
-/// The invented papers of the second demo review.
-pub const DEMO_ARTICLES: [&[u8]; 8] = [
-    include_bytes!("demo/maple.xml"),
-    include_bytes!("demo/nutmeg.xml"),
-    include_bytes!("demo/olive.xml"),
-    include_bytes!("demo/poplar.xml"),
-    include_bytes!("demo/quince.xml"),
-    include_bytes!("demo/rowan.xml"),
-    include_bytes!("demo/spruce.xml"),
-    include_bytes!("demo/teak.xml"),
-];
+macro_rules! articles {
+    ($($name:literal)*) => { &[$(include_bytes!(concat!("demo/", $name, ".xml"))),*] };
+}
+
+/// The invented papers of the demo's review of tea.
+pub const TEA_ARTICLES: &[&[u8]] = articles!("maple" "nutmeg" "olive" "poplar" "quince" "rowan" "spruce" "teak");
+
+/// Those of its review of moss.
+pub const MOSS_ARTICLES: &[&[u8]] = articles!(
+    "moss/aspen" "moss/beech" "moss/cherry" "moss/damson" "moss/elder" "moss/fig" "moss/guelder"
+    "moss/holly" "moss/ironwood" "moss/jarrah" "moss/kauri" "moss/medlar" "moss/nettle" "moss/osier"
+    "moss/pear" "moss/redwood" "moss/sloe"
+);

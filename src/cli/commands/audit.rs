@@ -153,7 +153,11 @@ fn percent(rate: Proportion) -> String {
     format!("{:.1}% ({:.1} to {:.1})", 100.0 * rate.estimate, 100.0 * rate.ci_low, 100.0 * rate.ci_high)
 }
 
-fn audit(Audit { audit, seed, checkers, rates, facts }: &Audit) -> String {
+fn audit(Audit { audit, seed, chosen, checkers, rates, facts }: &Audit) -> String {
+    let origin = match chosen {
+        true => "facts that models dispute: its rates say nothing of the rest of gold".to_owned(),
+        false => format!("seed {seed}"),
+    };
     let who: Vec<_> = checkers.iter().map(|it| format!("{} ({}, {})", it.name, it.kind, it.verdicts)).collect();
     let who = if who.is_empty() {
         "nobody yet: fill in its sheet and run `goldtrace audit read`".to_owned()
@@ -181,7 +185,7 @@ fn audit(Audit { audit, seed, checkers, rates, facts }: &Audit) -> String {
         "unchecked",
         "error rate (95% CI)",
     ];
-    let mut text = format!("{audit}, seed {seed}. Checked by {who}.\n{}", table(&header, rates.iter().map(row)));
+    let mut text = format!("{audit}, {origin}. Checked by {who}.\n{}", table(&header, rates.iter().map(row)));
     for Rate { task, checked_by, population, covered, error_rate_without_disputed, .. } in rates {
         if (1..*population).contains(covered) {
             let _ = writeln!(

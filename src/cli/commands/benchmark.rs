@@ -4,7 +4,9 @@ use super::{given, papers::fetch::Services};
 use crate::cli::{output::Show, session::Session, text};
 use crate::ops::benchmark::{self, Selection, Tasks};
 use crate::ops::fetch::{self, Fetched};
-use goldtrace_model::{Outcome, Result, Split, Task, failed};
+use crate::ops::papers;
+use goldtrace_grade::Subject;
+use goldtrace_model::{Outcome, Result, Split, failed};
 use goldtrace_publish::benchmark::{Why, noun};
 use goldtrace_search::eutils::{NCBI, Settings};
 use std::collections::BTreeMap;
@@ -48,10 +50,30 @@ pub struct Fetch {
     #[arg(long, value_name = "VERSION")]
     release: Option<String>,
     #[command(flatten)]
+    sources: Sources,
+}
+
+/// Where papers and records come from.
+#[derive(clap::Args)]
+pub struct Sources {
+    #[command(flatten)]
     services: Services,
     /// NCBI's E-utilities
     #[arg(long, value_name = "URL", env = "GOLDTRACE_EUTILS_URL", default_value = NCBI)]
     eutils_url: String,
+}
+
+impl Sources {
+    pub fn settings(&self) -> Result<(papers::fetch::Options<'_>, Settings)> {
+        let (papers, variable) = (self.services.options(&[], false)?, |name| given(&std::env::var(name).ok()));
+        let pubmed = Settings {
+            base_url: self.eutils_url.clone(),
+            email: papers.settings.email.clone().or_else(|| variable("NCBI_EMAIL")),
+            api_key: variable("NCBI_API_KEY"),
+            rate: papers.settings.rate.map(|rate| rate as usize),
+        };
+        Ok((papers, pubmed))
+    }
 }
 
 pub fn run(command: &Command, session: &Session<'_>) -> Result<u8> {
@@ -72,13 +94,7 @@ pub fn run(command: &Command, session: &Session<'_>) -> Result<u8> {
             })
         }
         Command::Fetch(args) => {
-            let (papers, variable) = (args.services.options(&[], false)?, |name| given(&std::env::var(name).ok()));
-            let pubmed = Settings {
-                base_url: args.eutils_url.clone(),
-                email: papers.settings.email.clone().or_else(|| variable("NCBI_EMAIL")),
-                api_key: variable("NCBI_API_KEY"),
-                rate: papers.settings.rate.map(|rate| rate as usize),
-            };
+            let (papers, pubmed) = args.sources.settings()?;
             let options = fetch::Options {
                 reviews: &args.reviews,
                 release: args.release.as_deref(),
@@ -115,7 +131,7 @@ fn tasks(done: &Tasks) -> String {
         [task.to_string()].into_iter().chain(counts.map(|count| count.to_string())).collect()
     });
     let mut out = text::table(&[header.map(str::to_owned).to_vec()].into_iter().chain(rows).collect::<Vec<_>>(), 1);
-    let mut reasons: BTreeMap<(Task, Why), (usize, Vec<&str>)> = BTreeMap::new();
+    let mut reasons: BTreeMap<(Subject, Why), (usize, Vec<&str>)> = BTreeMap::new();
     for it in &done.not_ready {
         let (items, reviews) = reasons.entry((it.task, it.why)).or_default();
         *items += it.items;

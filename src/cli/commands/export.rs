@@ -6,7 +6,8 @@ use crate::cli::{
     text::{plural, table},
 };
 use crate::ops::export::{self, Exported, Listed, Request, State};
-use goldtrace_model::{Code, Finding, Result, Split, Task};
+use goldtrace_grade::Subject;
+use goldtrace_model::{Code, Finding, Result, Split};
 use goldtrace_publish::export::{Format, dataset::Details};
 use std::path::{Path, PathBuf};
 
@@ -20,15 +21,21 @@ pub struct Args {
     /// Only this review; may be repeated
     #[arg(long, value_name = "REVIEW")]
     review: Vec<String>,
-    /// Only this task: extraction, rob, analysis, screening or fulltext; may be repeated
+    /// Only this task: extraction, rob, analysis, screening, fulltext or review; may be repeated
     #[arg(long, value_name = "TASK")]
-    task: Vec<Task>,
-    /// For jsonl: only train, dev or test
+    task: Vec<Subject>,
+    /// For harbor: a task for each instance. The next two options and `--task review` imply it
+    #[arg(long)]
+    instances: bool,
+    /// For jsonl and harbor: only train, dev or test
     #[arg(long)]
     split: Option<Split>,
-    /// For jsonl: this release's instances
+    /// For jsonl and harbor: this release's instances
     #[arg(long, value_name = "VERSION")]
     release: Option<String>,
+    /// For harbor's whole reviews: where a container reaches `goldtrace tools`
+    #[arg(long, value_name = "URL", default_value = "http://172.17.0.1:8765")]
+    tools_url: url::Url,
     /// Ask for every traced slot and judgement, and also write the tasks whose documents are not at hand
     #[arg(long)]
     all_traced: bool,
@@ -100,21 +107,24 @@ pub fn run(args: &Args, session: &Session<'_>) -> Result<u8> {
         None => std::env::current_exe().unwrap_or_default().with_file_name("goldtrace-verifier"),
     };
     let workspace = session.workspace()?;
-    if out.canonicalize().is_ok_and(|out| std::env::current_dir().is_ok_and(|here| here.starts_with(out))) {
-        return Err(Finding::error(Code::Usage, "an export replaces its folder, which holds the current one")
-            .fix("name a folder below this one, or run the command from outside it"));
-    }
-    if args.format == Format::Jsonl && args.all_traced {
+    let is_chosen = args.split.is_some() || args.release.is_some() || args.task.contains(&Subject::Review);
+    let instances = args.format == Format::Jsonl || args.instances || is_chosen;
+    if instances && !matches!(args.format, Format::Jsonl | Format::Harbor) {
+        let message = format!(
+            "a {} export is made from whole reviews' gold, so it has no --split, --release, --instances or task `review`",
+            args.format
+        );
+        return Err(Finding::error(Code::Usage, message).fix("export jsonl or harbor, or choose reviews with --review"));
+    } else if instances && args.all_traced {
         return Err(Finding::error(
             Code::Usage,
-            "--all-traced does not apply to jsonl, which holds only ready instances",
+            "--all-traced does not apply to instances, of which only ready ones are exported",
         )
         .fix("drop it"));
-    } else if args.format != Format::Jsonl && (args.split.is_some() || args.release.is_some()) {
-        let message = format!("a {} export is made from whole reviews, so it has no --split or --release", args.format);
-        return Err(Finding::error(Code::Usage, message).fix("export jsonl, or choose reviews with --review"));
     }
     let request = Request {
+        instances,
+        tools: &args.tools_url,
         split: args.split,
         release: args.release.as_deref(),
         format: args.format,
@@ -135,9 +145,11 @@ pub fn run(args: &Args, session: &Session<'_>) -> Result<u8> {
 
 fn text(exported: &Exported, out: &Path) -> String {
     let ready = exported.ready.as_ref().map(crate::cli::text::ready).unwrap_or_default();
-    if exported.export == Format::Jsonl {
+    if exported.instances {
         let release = exported.release.as_ref().map(|release| format!(" of release {release}")).unwrap_or_default();
-        return format!("{ready}Wrote the instances{release} to {}. Keep answers/ from the model.\n", out.display());
+        let advice =
+            if exported.export == Format::Jsonl { "Keep answers/ from the model" } else { "Each is a task for Harbor" };
+        return format!("{ready}Wrote the instances{release} to {}. {advice}.\n", out.display());
     } else if exported.tasks.is_empty() {
         let rows = exported.tables.iter().map(|(name, rows)| vec![name.clone(), rows.to_string()]);
         let rows: Vec<_> = [vec!["table".to_owned(), "rows".to_owned()]].into_iter().chain(rows).collect();

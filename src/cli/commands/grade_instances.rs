@@ -2,8 +2,8 @@
 
 use crate::cli::{output::Show, session::Session, text};
 use crate::ops::benchmark::Selection;
-use crate::ops::benchmark::grade::{self, Against};
-use goldtrace_grade::instance::scores::{KEYS, Scores};
+use crate::ops::benchmark::{against::Against, grade};
+use goldtrace_grade::instance::scores::Scores;
 use goldtrace_model::Result;
 use goldtrace_publish::results::logs::Origin;
 use goldtrace_sources::workspace::Workspace;
@@ -41,7 +41,7 @@ impl Keys {
     ) -> Result<T> {
         let ran = origin.map(|it| &it.source).filter(|source| !self.is_given() && source.is_dir());
         let folder = ran.unwrap_or(&session.folder);
-        let export = (self.release.is_none() && folder.join(KEYS).is_file()).then(|| folder.clone());
+        let export = (self.release.is_none() && folder.join("export.json").is_file()).then(|| folder.clone());
         if let Some(export) = self.from.as_ref().map(|folder| session.resolve(folder)).or(export) {
             return work(&Against::Export(&export, reviews));
         }

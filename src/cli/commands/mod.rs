@@ -19,6 +19,7 @@ pub mod report;
 pub mod results;
 pub mod search;
 pub mod selftest;
+pub mod tools;
 pub mod update;
 pub mod upkeep;
 

@@ -2,7 +2,8 @@
 
 use crate::cli::{output::Show, session::Session, text};
 use crate::ops::selftest::{self, Rewards, Selftest, Tested};
-use goldtrace_model::{Result, Task};
+use goldtrace_grade::Subject;
+use goldtrace_model::Result;
 use std::collections::BTreeMap;
 
 #[derive(clap::Args)]
@@ -42,8 +43,8 @@ fn words(Selftest { populations, instances }: &Selftest) -> String {
     )
 }
 
-fn rewards(instances: &BTreeMap<Task, Rewards>) -> String {
-    let row = |(task, it): (&Task, &Rewards)| {
+fn rewards(instances: &BTreeMap<Subject, Rewards>) -> String {
+    let row = |(task, it): (&Subject, &Rewards)| {
         vec![task.to_string(), it.instances.to_string(), format!("{:.3}", it.oracle), format!("{:.3}", it.floor)]
     };
     let header = ["task", "instances", "oracle", "floor"].map(str::to_owned).to_vec();

@@ -1,14 +1,17 @@
 //! What is ready to run. Every command and page asks [`ready`].
 
 pub mod abstracts;
+pub mod against;
 pub mod counts;
 pub mod grade;
 pub mod release;
+pub mod results;
 
 use super::in_order;
 use goldtrace_gold::{Context, private::is_private};
+use goldtrace_grade::Subject;
 use goldtrace_grade::instance::{Document, Instance};
-use goldtrace_model::{Code, Finding, Result, Split, Task};
+use goldtrace_model::{Code, Finding, Result, Split};
 use goldtrace_papers::held;
 use goldtrace_publish::benchmark::{self, Benchmark, Counts, Source, Why, release as frozen};
 use serde::Serialize;
@@ -21,7 +24,7 @@ const NAMED: usize = 50;
 pub struct Selection<'a> {
     /// All, if none is named. So too the tasks.
     pub reviews: &'a [String],
-    pub tasks: &'a [Task],
+    pub tasks: &'a [Subject],
     pub split: Option<Split>,
     /// In place of the workspace's gold.
     pub release: Option<&'a str>,
@@ -33,7 +36,7 @@ pub struct Selection<'a> {
 #[derive(Serialize)]
 pub struct NotReady {
     pub review: String,
-    pub task: Task,
+    pub task: Subject,
     pub why: Why,
     pub items: usize,
 }
@@ -117,7 +120,7 @@ pub fn partial(benchmark: &Benchmark) -> Option<Finding> {
 
 /// The instances that have recorded documents, whether or not those are at hand.
 pub fn askable(context: &Context<'_>, selection: &Selection<'_>) -> Result<Benchmark> {
-    let is_chosen = |review: &String, task: &Task| {
+    let is_chosen = |review: &String, task: &Subject| {
         (selection.reviews.is_empty() || selection.reviews.contains(review))
             && (selection.tasks.is_empty() || selection.tasks.contains(task))
     };
@@ -168,7 +171,16 @@ fn of_gold(context: &Context<'_>, selection: &Selection<'_>) -> Result<Benchmark
         reviews.push((manifest, config, workspace.papers(review)?, shown));
     }
     let offers = in_order(&reviews, |(manifest, config, papers, shown)| {
-        benchmark::offer(&Source { gold: &gold, manifest, config, papers, abstracts: shown.as_ref() })
+        let lines = |recorded| workspace.recorded_lines(&manifest.review, &recorded);
+        let records = || workspace.recorded(&manifest.review)?.map_or(Ok(Vec::new()), lines);
+        benchmark::offer(&Source {
+            gold: &gold,
+            manifest,
+            config,
+            papers,
+            abstracts: shown.as_ref(),
+            records: &records,
+        })
     })?;
     let released: Vec<_> = frozen::headers(workspace)?.into_iter().map(|it| it.reviews.into_keys().collect()).collect();
     let mut benchmark = Benchmark { abstracts: texts.into_iter().collect(), ..benchmark::assemble(offers, &released) };

@@ -1,4 +1,4 @@
-//! The folder of an export. It is replaced whole, and only if all that it holds was written by `export`.
+//! The folder of an export or of results. It is replaced whole, and only if the same command wrote all that it holds.
 
 use super::Exported;
 use goldtrace_model::{Code, Digest, Finding, Result};
@@ -16,18 +16,23 @@ const LITTER: [&str; 2] = ["__pycache__", ".DS_Store"];
 pub struct Folder(PathBuf);
 
 impl Folder {
-    pub fn claim(out: &Path, workspace: &Workspace) -> Result<Self> {
+    /// `listing` names the file that the command always writes.
+    pub fn claim(out: &Path, listing: &str, workspace: Option<&Workspace>) -> Result<Self> {
         let refuse = |why: &str| Finding::error(Code::Usage, format!("cannot export to {}: {why}", out.display()));
         let path = real(out);
         let owned = ["gold", "pipelines", "upstream-pins", "releases", ".goldtrace"];
-        if let Some(name) = owned.iter().find(|name| path.starts_with(real(&workspace.path(name)))) {
+        if let Some(name) = owned.iter().find(|name| workspace.is_some_and(|it| path.starts_with(real(&it.path(name)))))
+        {
             return Err(refuse(&format!("{name}/ belongs to the workspace")).fix("name another folder"));
         }
-        if path.exists() && !path.is_dir() {
+        if std::env::current_dir().is_ok_and(|here| here.starts_with(&path)) {
+            return Err(Finding::error(Code::Usage, "an export replaces its folder, which holds the current one")
+                .fix("name a folder below this one, or run the command from outside it"));
+        } else if path.exists() && !path.is_dir() {
             return Err(refuse("it is a file").fix("name a folder"));
         }
         refuse_newer_file(&path.join(Exported::FILE), Exported::FORMAT)?;
-        match foreign(&path)? {
+        match foreign(&path, listing)? {
             None => Ok(Self(path)),
             Some(why) => Err(refuse(&why).fix("name a new or empty folder, or move your files out of this one")),
         }
@@ -72,7 +77,7 @@ fn real(path: &Path) -> PathBuf {
 }
 
 /// Why replacing the folder would lose something, if it would.
-fn foreign(folder: &Path) -> Result<Option<String>> {
+fn foreign(folder: &Path, listing: &str) -> Result<Option<String>> {
     if !folder.exists() {
         return Ok(None);
     }
@@ -81,7 +86,7 @@ fn foreign(folder: &Path) -> Result<Option<String>> {
     let ours = sums.strip_prefix(&format!("# {CANARY}\n")).unwrap_or_default();
     let sums: HashMap<&str, &str> =
         ours.lines().filter_map(|line| line.split_once("  ")).map(|(a, b)| (b, a)).collect();
-    let earlier = sums.contains_key(Exported::FILE);
+    let earlier = sums.contains_key(listing);
     let kept = |entry: &walkdir::DirEntry| !LITTER.iter().any(|name| entry.file_name() == *name);
     for entry in walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().filter_entry(kept) {
         let entry = entry.map_err(|error| Finding::io("list", folder, &error.into()))?;

@@ -2,7 +2,7 @@
 
 mod dataset;
 pub(super) mod documents;
-mod folder;
+pub(super) mod folder;
 mod instances;
 mod tasks;
 
@@ -12,7 +12,7 @@ use goldtrace_gold::{
     Context,
     private::{is_private, is_restricted},
 };
-use goldtrace_grade::asked::Asks;
+use goldtrace_grade::{Subject, asked::Asks};
 use goldtrace_model::{
     Code, Digest, Doi, Finding, GroundingLine, Held, Manifest, Outcome, Part, Released, Result, Split, Task, named,
 };
@@ -28,7 +28,7 @@ use goldtrace_sources::store;
 
 use folder::Folder;
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 pub struct Request<'a> {
@@ -36,8 +36,12 @@ pub struct Request<'a> {
     pub out: &'a Path,
     /// All, if none is named.
     pub reviews: &'a [String],
-    pub tasks: &'a [Task],
-    /// For JSON Lines, as is `release`.
+    pub tasks: &'a [Subject],
+    /// Whether it holds instances, and not each review's gold as a whole.
+    pub instances: bool,
+    /// Where Harbor's containers reach the tools.
+    pub tools: &'a url::Url,
+    /// For instances, as is `release`.
     pub split: Option<Split>,
     pub release: Option<&'a str>,
     /// Ask for every slot and judgement, whatever the papers at hand show.
@@ -123,6 +127,8 @@ pub struct Exported {
     /// How many private or restricted reviews it leaves out. The export itself does not tell.
     #[serde(skip)]
     pub left_out: usize,
+    #[serde(skip)]
+    pub instances: bool,
 }
 
 impl Exported {
@@ -145,6 +151,7 @@ impl Exported {
             private: Vec::new(),
             restricted: Vec::new(),
             left_out: 0,
+            instances: false,
         }
     }
 
@@ -157,11 +164,10 @@ pub fn export(context: &Context<'_>, request: &Request<'_>) -> Result<Outcome<Ex
     let (workspace, &Request { reviews, tasks, split, release, include_private, .. }) = (context.workspace, request);
     let selection = Selection { reviews, tasks, split, release, include_private };
     let gold = goldtrace_gold::released(workspace)?;
-    let folder = Folder::claim(request.out, workspace)?;
+    let folder = Folder::claim(request.out, Exported::FILE, Some(workspace))?;
     // Nothing of today's gold may show in a release.
     if release.is_some() {
         let (ready, mut exported) = (benchmark::ready(context, &selection)?, Exported::new(request.format));
-        exported.count(&ready);
         let secret = goldtrace_gold::private::reviews(workspace)?.into_keys();
         exported.private = secret.filter(|review| ready.instances.iter().any(|it| it.review == *review)).collect();
         if let Some(review) = exported.private.first().filter(|_| !include_private) {
@@ -171,12 +177,15 @@ pub fn export(context: &Context<'_>, request: &Request<'_>) -> Result<Outcome<Ex
             )
             .fix("name the others with --review, or pass --include-private"));
         }
-        let files = instances::files(context, &ready, &mut exported)?;
-        let findings = [benchmark::partial(&ready), copyright(&exported)].into_iter().flatten().collect();
-        return publish(context, request, &folder, files, &[], Outcome { result: exported, findings });
+        let files = instances::files(context, request, &ready, &mut exported)?;
+        let findings = benchmark::partial(&ready).into_iter().collect();
+        return publish(context, request, &folder, files, Outcome { result: exported, findings });
     }
-    let tasks: Vec<Task> =
-        Task::ALL.iter().copied().filter(|task| request.tasks.is_empty() || request.tasks.contains(task)).collect();
+    let tasks: Vec<Task> = Task::ALL
+        .iter()
+        .copied()
+        .filter(|task| request.tasks.is_empty() || request.tasks.contains(&(*task).into()))
+        .collect();
     let mut names: Vec<&str> = request.reviews.iter().map(String::as_str).collect();
     if names.is_empty() {
         names = gold.reviews();
@@ -205,7 +214,7 @@ pub fn export(context: &Context<'_>, request: &Request<'_>) -> Result<Outcome<Ex
         }
         left_out = std::mem::take(&mut private).len();
     }
-    let mut reviews = in_order(&names, |name| read(&gold, name, &tasks))?;
+    let mut reviews = in_order(if request.instances { &[] } else { &names }, |name| read(&gold, name, &tasks))?;
     reviews.iter_mut().for_each(|it| it.manifest.private = private.contains(&it.manifest.review));
     let warn = |kind: &str, reviews: &[String]| {
         let message = format!("the export holds {kind} reviews: {}", reviews.join(", "));
@@ -221,7 +230,6 @@ pub fn export(context: &Context<'_>, request: &Request<'_>) -> Result<Outcome<Ex
             exported.gold.extend(gold.digest(name, file).map(|digest| (format!("{name}/{file}"), digest)));
         }
     }
-    let mut grader = Vec::new();
     let files = match request.format {
         Format::Parquet => tabulate(&reviews, &tasks, Encoding::Parquet, exported)?,
         Format::Csv => tabulate(&reviews, &tasks, Encoding::Csv, exported)?,
@@ -236,28 +244,17 @@ pub fn export(context: &Context<'_>, request: &Request<'_>) -> Result<Outcome<Ex
             outcome.findings.extend(dataset::missing(standard, request.details));
             files
         }
-        Format::Jsonl => {
-            let ready = benchmark::ready(context, &selection)?;
-            exported.count(&ready);
-            let files = instances::files(context, &ready, exported)?;
-            outcome.findings.extend(copyright(exported));
-            files
+        Format::Jsonl => instances::files(context, request, &benchmark::ready(context, &selection)?, exported)?,
+        Format::Harbor if request.instances => {
+            instances::files(context, request, &benchmark::ready(context, &selection)?, exported)?
         }
         Format::Harbor | Format::Inspect => {
             let runnable = tasks::runnable(context, &gold, &reviews, &tasks, request, exported)?;
-            outcome.findings.extend(copyright(exported));
             exported.count(&benchmark::ready(context, &selection)?);
-            grader = store::read(request.grader).map_err(|error| {
-                error.fix(
-                    "install goldtrace-verifier beside goldtrace, as `cargo install` does, or name it with --grader",
-                )
-            })?;
-            exported.grader = Some(Digest::of(&grader));
-            outcome.findings.extend(foreign_grader(&grader, request));
             if request.format == Format::Harbor { harbor::files(&runnable)? } else { inspect::files(&runnable) }
         }
     };
-    publish(context, request, &folder, files, &grader, outcome)
+    publish(context, request, &folder, files, outcome)
 }
 
 fn publish(
@@ -265,18 +262,40 @@ fn publish(
     request: &Request<'_>,
     folder: &Folder,
     mut files: Files,
-    grader: &[u8],
-    outcome: Outcome<Exported>,
+    mut outcome: Outcome<Exported>,
 ) -> Result<Outcome<Exported>> {
+    outcome.findings.extend(copyright(&outcome.result));
+    let mut grader = Vec::new();
+    if files.values().any(|file| matches!(file, File::Grader)) {
+        grader = store::read(request.grader).map_err(|error| {
+            error.fix("install goldtrace-verifier beside goldtrace, as `cargo install` does, or name it with --grader")
+        })?;
+        outcome.result.grader = Some(Digest::of(&grader));
+        outcome.findings.extend(foreign_grader(&grader, request));
+    }
     if !outcome.result.private.is_empty() || !outcome.result.restricted.is_empty() {
         files.insert(".gitignore".to_owned(), File::from("*\n".to_owned()));
     }
     let json = serde_json::to_string_pretty(&outcome.result)
         .map_err(|error| Finding::error(Code::Io, format!("cannot write {}: {error}", Exported::FILE)))?;
     files.insert(Exported::FILE.to_owned(), File::from(json + "\n"));
-    folder.publish(&files, grader)?;
+    folder.publish(&files, &grader)?;
     super::outputs::note(context.workspace, &request.out.join(Exported::FILE));
     Ok(outcome)
+}
+
+/// The private and restricted reviews that an export holds.
+pub fn unpublished(folder: &Path) -> Result<BTreeSet<String>> {
+    #[derive(Default, serde::Deserialize)]
+    #[serde(default)]
+    struct Listing {
+        private: Vec<String>,
+        restricted: Vec<String>,
+    }
+    let path = folder.join(Exported::FILE);
+    let listing =
+        serde_json::from_slice(&store::read(&path)?).map_err(|error| Finding::io("read", &path, &error.into()));
+    listing.map(|Listing { private, restricted }| private.into_iter().chain(restricted).collect())
 }
 
 fn read(gold: &Released<'_>, review: &str, tasks: &[Task]) -> Result<ReviewGold> {
@@ -322,8 +341,8 @@ fn tabulate(reviews: &[ReviewGold], tasks: &[Task], encoding: Encoding, exported
 fn copyright(exported: &Exported) -> Option<Finding> {
     let screening = exported.tasks.iter().filter(|it| it.task == Task::Screening);
     let records: usize = screening.filter_map(|it| it.documents).map(|documents| documents.at_hand).sum();
-    let instances = exported.ready.as_ref().filter(|_| exported.export == Format::Jsonl);
-    let records = instances.map_or(records, |ready| ready[&Task::Screening].documents);
+    let instances = exported.ready.as_ref().filter(|_| exported.instances);
+    let records = instances.map_or(records, |ready| ready[&Task::Screening.into()].documents);
     let papers = exported.documents.len();
     let unknown = exported.documents.iter().filter(|it| it.licence.is_none()).count();
     (papers + records > 0).then(|| {

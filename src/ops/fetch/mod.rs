@@ -110,7 +110,12 @@ impl Run<'_> {
                     ids: Ids { doi: fact.doi, pmid: fact.pmid.map(|pmid| pmid.to_string()), pmcid: None },
                     reference: None,
                 };
-                let records = facts(Task::Fulltext)?.into_iter().map(record).collect();
+                let mut records = facts(Task::Fulltext)?;
+                // A whole review's tools must have papers of excluded records too.
+                if manifest.search.is_some() && !review.config.analysis.is_empty() {
+                    records.extend(facts(Task::Screening)?.into_iter().filter(|it| it.study.is_none()));
+                }
+                let records = records.into_iter().map(record).collect();
                 self.count(papers::fulltexts(context, name, records, &options.papers)?);
             }
             let wanted =

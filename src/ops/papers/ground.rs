@@ -3,8 +3,8 @@
 use goldtrace_gold::pipeline::{Graph, cache::Mode};
 use goldtrace_gold::{Compiled, Context, grounding};
 use goldtrace_model::{
-    ArmFact, Checked, Digest, Figure, Finding, Grounding, Kind, Outcome, Papers, Quotation, Quoted, Reading, Result,
-    RobFact, StudyFigures, Task, Verdict,
+    ArmFact, Checked, Digest, Figure, Finding, Grounding, Outcome, Papers, Quotation, Quoted, Reading, Result, RobFact,
+    StudyFigures, Task, Verdict,
 };
 use goldtrace_papers::ground::{self, Claim};
 use goldtrace_papers::{Document, Options, Source, held, quotation::Letters};
@@ -82,19 +82,6 @@ pub fn facts_by_study<'a>(graph: &'a Graph<'_>) -> Result<BTreeMap<&'a str, Want
     Ok(studies)
 }
 
-fn claim(review: &Review, fact: &ArmFact) -> Claim {
-    let names = |label: &String| -> Vec<String> {
-        [label].into_iter().chain(review.config.papers.names.get(label).into_iter().flatten()).cloned().collect()
-    };
-    Claim {
-        arm: names(&fact.arm),
-        outcome: names(&fact.outcome),
-        time: names(&fact.time).into_iter().chain((fact.kind == Kind::Change).then(|| "change".to_owned())).collect(),
-        comparisons: fact.comparisons.iter().map(|it| (it.id.to_string(), it.role)).collect(),
-        values: fact.values.iter().map(|(name, value)| (name.clone(), value.number())).collect(),
-    }
-}
-
 fn reading(document: &Document) -> Reading {
     let pages = |source| document.pages.iter().filter(move |page| page.source == source);
     let words = pages(Source::Ocr).flat_map(|page| &page.words).map(|word| format!("{} {:?}\n", word.text, word.rect));
@@ -123,7 +110,7 @@ pub fn search(
         warnings.extend(held::unread(review, held, &document)?);
         documents.push((held.sha256, document));
     }
-    let claims: Vec<Claim> = wanted.arms.iter().map(|fact| claim(review, fact)).collect();
+    let claims: Vec<Claim> = wanted.arms.iter().map(|fact| Claim::of(fact, &review.config.papers.names)).collect();
     let reports = (!claims.is_empty()).then(|| ground::Reports::new(&documents));
     let quotable = documents.iter().filter(|_| !wanted.judgements.is_empty());
     let letters: Vec<_> = quotable.map(|(digest, document)| Letters::new(*digest, document)).collect();

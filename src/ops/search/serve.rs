@@ -51,18 +51,21 @@ pub fn open(options: &Options) -> Result<(Server, Outcome<Listening>)> {
                 .fix("check it for a typing error; a record that has no DOI in PubMed needs its PMID here")
         }));
     }
-    let listener = Listener::bind(options.address).map_err(|error| {
-        Finding::error(Code::Io, format!("cannot listen on {}: {error}", options.address))
-            .fix("give another --port, or 0 for any free one, and a --host of this machine")
-    })?;
-    if !options.address.ip().to_canonical().is_loopback() {
-        let message =
-            format!("{} is not loopback: whoever can reach it may search, with no password", options.address.ip());
-        findings.push(Finding::warning(Code::Usage, message).fix("leave out --host, unless the network is private"));
-    }
+    let listener = listen(options.address, &mut findings)?;
     let url = format!("http://{}/entrez/eutils/", listener.address);
     let result = Listening { url, until: options.until, date_field: options.field, partial };
     Ok((Server { listener, service: Service::new(fence) }, Outcome { result, findings }))
+}
+
+pub fn listen(address: SocketAddr, findings: &mut Vec<Finding>) -> Result<Listener> {
+    if !address.ip().to_canonical().is_loopback() {
+        let message = format!("{} is not loopback: whoever can reach it may search, with no password", address.ip());
+        findings.push(Finding::warning(Code::Usage, message).fix("leave out --host, unless the network is private"));
+    }
+    Listener::bind(address).map_err(|error| {
+        Finding::error(Code::Io, format!("cannot listen on {address}: {error}"))
+            .fix("give another --port, or 0 for any free one, and a --host of this machine")
+    })
 }
 
 fn read_list(path: &Path) -> Result<BlockList> {

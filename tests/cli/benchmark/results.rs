@@ -1,7 +1,8 @@
-//! `results`, on plain files. `tests/python/test_inspect.py` has Inspect's real logs.
+//! `results`, on plain files. `tests/python/` has Inspect's real logs and Harbor's trials.
 
 use super::grade;
 use crate::support::Workspace;
+use serde_json::{Value, json};
 
 #[test]
 fn systems_are_graded_as_grade_does_and_compared_on_what_both_answered() {
@@ -21,4 +22,91 @@ fn systems_are_graded_as_grade_does_and_compared_on_what_both_answered() {
     workspace.run("results ../few.jsonl ../replies.jsonl").succeeds().says("answered different instances");
     workspace.write("../broken.eval", "PK");
     workspace.run("results ../broken.eval").exits(2).says("no log of goldtrace's");
+}
+
+/// Writes a system's answer for Maple, whose paper has 6.2 (2.1) of 31 against 8.9 (2.6) of 30, and a baseline.
+fn answer_for_maple(workspace: &Workspace, system: &str, numbers: [f64; 6]) {
+    let answers = workspace.read("../out/answers/extraction.jsonl");
+    let maple = answers.lines().find(|line| line.contains(r#"mean\": 6.2,"#)).unwrap();
+    let names = ["experimental", "control"].map(|arm| ["mean", "sd", "n"].map(|name| format!("{arm}_{name}")));
+    let slot = Value::from_iter(names.concat().into_iter().zip(numbers));
+    let line = json!({"id": maple.parse::<Value>().unwrap()["id"], "answer": format!("A private thought. {}", json!({"1": slot}))});
+    workspace.write(&format!("../runs/{system}.jsonl"), &line.to_string());
+}
+
+#[test]
+fn each_kind_of_wrong_numbers_is_counted_and_its_case_shows_the_papers_row() {
+    let workspace = Workspace::built_demos();
+    workspace.run("export jsonl --out ../out").succeeds();
+    let kinds = [
+        ("exchanged-arms", [8.9, 2.6, 30.0, 6.2, 2.1, 31.0]),
+        ("another-n", [6.2, 2.1, 35.0, 8.9, 2.6, 30.0]),
+        ("another-time", [10.5, 2.5, 31.0, 10.3, 2.9, 30.0]),
+        ("invented-numbers", [7.7, 2.1, 31.0, 8.9, 2.6, 30.0]),
+        ("other-wrong-numbers", [6.2, 2.6, 31.0, 8.9, 2.1, 30.0]),
+    ];
+    kinds.iter().for_each(|(kind, numbers)| answer_for_maple(&workspace, kind, *numbers));
+    for source in ["", "--from ../out"] {
+        let compared = workspace.json(&format!("results ../runs --out ../pages {source}")).succeeds().json;
+        for (kind, _) in kinds {
+            assert_eq!(compared["systems"][kind]["extraction"]["failures"], json!({kind: 1}));
+        }
+        assert_eq!(compared["disputed"], json!([]));
+        assert!(workspace.read("../pages/index.html").contains("href=\"extraction-1-another-n-1.html\""));
+        let case = workspace.read("../pages/extraction-1-another-n-1.html");
+        for part in ["mean 6.2, sd 2.1, n 35", "n 31", "table 1, row 3, column 2", "«6.2» (2.1)", "A private thought"]
+        {
+            assert!(case.contains(part), "{part}");
+        }
+    }
+    workspace.run("results ../runs --out ../pages --public").succeeds();
+    let case = workspace.read("../pages/extraction-1-another-n-1.html");
+    assert!(case.contains("table 1, row 3") && !["«", "private thought", "file:"].iter().any(|it| case.contains(it)));
+    workspace.write("../pages/mine.txt", "Mine.");
+    workspace.run("results ../runs --out ../pages").exits(2).says("mine.txt");
+
+    workspace
+        .write("pipelines/demo-tea.toml", &format!("private = true\n{}", workspace.read("pipelines/demo-tea.toml")));
+    workspace.run("results ../runs --public").exits(2).says("no answer for a public review");
+}
+
+#[test]
+fn what_most_models_answer_alike_against_gold_becomes_an_audit_sheet() {
+    let workspace = Workspace::built_demos();
+    workspace.run("export jsonl --out ../out").succeeds();
+    for (system, n) in [("one", 35.0), ("two", 35.0), ("three", 31.0)] {
+        answer_for_maple(&workspace, system, [6.2, 2.1, n, 8.9, 2.6, 30.0]);
+    }
+    workspace.run("results same=../runs/one.jsonl same=../runs/two.jsonl --audit").succeeds().says("no sheet");
+    let sheet = workspace.json("results ../runs --audit").succeeds().json["sheet"].as_str().unwrap().to_owned();
+    let rows = std::fs::read_to_string(&sheet).unwrap();
+    assert!(rows.lines().count() == 3 && rows.contains("demo-tea/maple-2012/moon-tea/"), "{rows}");
+    std::fs::write(&sheet, rows.replace(",,,,,\n", ",a test,model,correct,,\n")).unwrap();
+    workspace.run(&format!("audit read {sheet}")).succeeds();
+    workspace.run("audit report").succeeds().says("say nothing of the rest of gold");
+}
+
+#[test]
+fn a_whole_review_leaves_out_what_has_no_open_text_and_shows_an_agent_no_paper() {
+    let workspace = Workspace::built_demos();
+    workspace.run("release 1.0").succeeds();
+    workspace.run("export jsonl --out ../out --release 1.0 --task review").succeeds();
+    let asked: Value = workspace.read("../out/review.jsonl").parse().unwrap();
+    assert!(asked["documents"] == json!([]) && !workspace.path("../out/documents").exists());
+    assert!(!["Aspen", "991000", "overview"].iter().any(|it| asked["prompt"].as_str().unwrap().contains(it)));
+    let keys: Value = workspace.read("../out/answers/keys.json").parse().unwrap();
+    let whole = &keys["instances"][0]["question"]["review"];
+    assert_eq!(
+        (&whole["unscored"], &whole["blocked"]),
+        (&json!(["Linden, 2019"]), &json!(["10.5555/invented.overview"]))
+    );
+    let graded = workspace.json("grade instances ../out/answers/review.jsonl --release 1.0").succeeds().json;
+    assert_eq!(graded["tasks"]["review"]["score"], 1.0);
+    workspace.run("tools --from ../out").exits(2).says("partial index");
+
+    // With only the included studies' papers, asking for a text would tell the decision.
+    let mut papers: Value = workspace.read("ocr-cache/demo-moss.json").parse().unwrap();
+    papers["fulltexts"] = json!([]);
+    workspace.write("ocr-cache/demo-moss.json", &papers.to_string());
+    workspace.run("tools").exits(2).says("would give them away");
 }

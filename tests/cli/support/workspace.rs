@@ -44,12 +44,13 @@ impl Workspace {
 
     /// Adds the review `demo` alone, since `init` leaves a name alone that is taken.
     pub fn init_demo(&self) {
-        self.write("pipelines/demo-tea.toml", "format = 1\n");
+        let others = ["pipelines/demo-tea.toml", "pipelines/demo-moss.toml"];
+        others.iter().for_each(|config| self.write(config, "format = 1\n"));
         self.run("init --demo").succeeds();
-        std::fs::remove_file(self.path("pipelines/demo-tea.toml")).unwrap();
+        others.iter().for_each(|config| std::fs::remove_file(self.path(config)).unwrap());
     }
 
-    /// Both demo reviews, built.
+    /// All three demo reviews, built.
     pub fn built_demos() -> Self {
         let workspace = Self::empty();
         workspace.run("init --demo").succeeds();

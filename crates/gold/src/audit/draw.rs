@@ -8,8 +8,9 @@ use crate::{
 };
 use goldtrace_model::stats::survey::{allocate, systematic};
 use goldtrace_model::{Code, Digest, Finding, Grounding, GroundingLine, Manifest, Outcome, Released, Result, Task, id};
+use goldtrace_sources::workspace::Workspace;
 use serde::Serialize;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
 /// The least that a stratum gets, so that it can show a variance.
@@ -76,6 +77,46 @@ pub fn run(context: &Context<'_>, request: &Request<'_>) -> Result<Outcome<Drawn
     }
     // In a random order, the rows that someone finished before stopping are a random sample too.
     sample.sort_by_cached_key(|unit| random(request.seed, "order", unit.fact.id()));
+    let drawn = write(workspace, request.seed, strata, &sample, request.out.clone(), &manifests)?;
+    Ok(Drawn { private: all - manifests.len(), ..drawn }.into())
+}
+
+/// A sheet of just these facts. `None` if gold has none of them.
+pub fn disputed(context: &Context<'_>, facts: &BTreeSet<(Task, String)>) -> Result<Option<Drawn>> {
+    let (workspace, _lock) = (context.workspace, context.lock()?);
+    let gold = crate::released(workspace)?;
+    let names = gold.reviews().into_iter().filter(|name| facts.iter().any(|(_, fact)| id::review_of(fact) == *name));
+    let manifests = names.map(|name| Ok((name, gold.manifest(name)?))).collect::<Result<BTreeMap<&str, Manifest>>>()?;
+    let (mut strata, mut sample) = (Vec::new(), Vec::new());
+    for task in facts.iter().map(|(task, _)| *task).collect::<BTreeSet<_>>() {
+        let mut own = units(&gold, &manifests, task)?;
+        own.retain(|unit| facts.contains(&(task, unit.fact.id().to_owned())));
+        strata.extend((!own.is_empty()).then(|| Stratum {
+            task,
+            basis: Basis::Disputed,
+            facts: by_review(&own),
+            drawn: own.len(),
+        }));
+        sample.extend(own.into_iter().map(|unit| Unit { basis: Basis::Disputed, ..unit }));
+    }
+    (!sample.is_empty()).then(|| write(workspace, 0, strata, &sample, None, &manifests)).transpose()
+}
+
+fn by_review(units: &[Unit]) -> BTreeMap<String, usize> {
+    let mut counts = BTreeMap::new();
+    units.iter().for_each(|unit| *counts.entry(id::review_of(unit.fact.id()).to_owned()).or_default() += 1);
+    counts
+}
+
+/// Writes the sheet and the audit's record.
+fn write(
+    workspace: &Workspace,
+    seed: u64,
+    strata: Vec<Stratum>,
+    sample: &[Unit],
+    out: Option<PathBuf>,
+    manifests: &BTreeMap<&str, Manifest>,
+) -> Result<Drawn> {
     let sampled = |Unit { task, basis, fact, .. }: &Unit| Sampled {
         id: fact.id().to_owned(),
         task: *task,
@@ -83,18 +124,17 @@ pub fn run(context: &Context<'_>, request: &Request<'_>) -> Result<Outcome<Drawn
         values: facts::values(fact),
         hash: facts::hash(fact),
     };
-    let design = Design { seed: request.seed, strata: strata.clone(), sample: sample.iter().map(sampled).collect() };
+    let design = Design { seed, strata: strata.clone(), sample: sample.iter().map(sampled).collect() };
     let audit = design.name();
-    let out = request.out.clone().unwrap_or_else(|| workspace.path(format!("audits/{audit}.csv")));
+    let out = out.unwrap_or_else(|| workspace.path(format!("audits/{audit}.csv")));
     let record = record::path(&audit);
-    sheet::write(&out, &audit, &sample, &manifests)?;
+    sheet::write(&out, &audit, sample, manifests)?;
     // The same draw for a second checker keeps the first one's verdicts.
     if !workspace.path(&record).exists() {
         Record::new(design).save(workspace)?;
     }
     crate::private::hide(workspace)?;
-    let (sheet, private) = (out.display().to_string(), all - manifests.len());
-    Ok(Drawn { audit, sheet, record, seed: request.seed, size: sample.len(), strata, private }.into())
+    Ok(Drawn { audit, sheet: out.display().to_string(), record, seed, size: sample.len(), strata, private: 0 })
 }
 
 fn units(gold: &Released<'_>, manifests: &BTreeMap<&str, Manifest>, task: Task) -> Result<Vec<Unit>> {
@@ -135,8 +175,7 @@ fn of_task(units: Vec<Unit>, count: usize, seed: u64) -> Vec<(Stratum, Vec<Unit>
             let review = id::review_of(unit.fact.id());
             (random(seed, "review", review), random(seed, "fact", unit.fact.id()))
         });
-        let mut facts = BTreeMap::new();
-        units.iter().for_each(|unit| *facts.entry(id::review_of(unit.fact.id()).to_owned()).or_default() += 1);
+        let facts = by_review(&units);
         let start = random(seed, "start", &format!("{task} {basis}")) % units.len() as u64;
         let mut places = systematic(units.len(), drawn, start as usize).peekable();
         let taken = units.into_iter().enumerate().filter(|(at, _)| places.next_if_eq(at).is_some());

@@ -9,7 +9,8 @@ const FORMAT: u32 = 1;
 
 named! {
     /// How a fact got its value. `any` joins the others in a sample that is too small to keep them apart.
-    Basis { Grounded = "grounded", Traced = "traced", Derived = "calculated-or-corrected", Any = "any" }
+    /// `disputed-by-models` is no random sample, and tells nothing of the rest of gold.
+    Basis { Grounded = "grounded", Traced = "traced", Derived = "calculated-or-corrected", Any = "any", Disputed = "disputed-by-models" }
 }
 named! {
     /// What a checker is.

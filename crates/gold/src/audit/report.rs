@@ -17,6 +17,8 @@ pub struct Report {
 pub struct Audit {
     pub audit: String,
     pub seed: u64,
+    /// Whether its facts were chosen because models dispute them. Its rates are then of those facts alone.
+    pub chosen: bool,
     pub checkers: Vec<Checker>,
     pub rates: Vec<Rate>,
     /// The facts that someone doubts, that checkers disagree on, or whose verdicts are stale.
@@ -106,6 +108,7 @@ pub fn run(workspace: &Workspace, named: &[String]) -> Result<Outcome<Report>> {
         Audit {
             audit: name.clone(),
             seed: record.design.seed,
+            chosen: record.design.strata.iter().any(|it| it.basis == record::Basis::Disputed),
             checkers: checkers.into_iter().map(checker).collect(),
             rates: tasks.iter().flat_map(|&task| kinds.iter().map(move |&kind| rate(record, task, kind))).collect(),
             facts,

@@ -22,7 +22,7 @@ pub struct Ranges {
 }
 
 impl Ranges {
-    fn of(values: &IndexMap<String, Value>, alternatives: &[Alternative], sds: &[Derived]) -> Self {
+    pub fn of(values: &IndexMap<String, Value>, alternatives: &[Alternative], sds: &[Derived]) -> Self {
         let own = VALUES.map(|name| values.get(name).map(|value| tolerance::accepted(name, value)));
         let reading = |other: &Alternative| -> Reading {
             std::array::from_fn(|at| match other.values.get(VALUES[at]) {
@@ -121,22 +121,26 @@ pub struct Study {
 }
 
 impl Study {
-    /// Whether its papers print an arm's mean with its SD or what gives that, or its events with its n.
-    pub fn prints(&self, [mean, sd, events, n]: &Numbers) -> bool {
-        let is =
-            |given: goldtrace_model::Decimal, printed| tolerance::as_written("mean", printed).contains(&given.to_f64());
-        self.figures.iter().any(|figure| match (*mean, *sd, *events, *n) {
-            (Some(mean), Some(sd), _, n) if is(mean, figure.value) => {
-                let derived = n.into_iter().flat_map(|n| standard_deviations(figure, n.to_f64()));
-                figure.beside.is_some_and(|printed| is(sd, printed))
-                    || derived.into_iter().any(|it| tolerance::as_derived(it.gives).contains(&sd.to_f64()))
-            }
-            (None, _, Some(events), Some(n)) => {
-                figure.sizes.contains(&n) && [Some(figure.value), figure.beside].contains(&Some(events))
-            }
-            _ => false,
-        })
+    pub fn prints(&self, numbers: &Numbers) -> bool {
+        is_printed(&self.figures, numbers)
     }
+}
+
+/// Whether a paper prints an arm's mean with its SD or what gives that, or its events with its n.
+pub fn is_printed(figures: &[Figure], [mean, sd, events, n]: &Numbers) -> bool {
+    let is =
+        |given: goldtrace_model::Decimal, printed| tolerance::as_written("mean", printed).contains(&given.to_f64());
+    figures.iter().any(|figure| match (*mean, *sd, *events, *n) {
+        (Some(mean), Some(sd), _, n) if is(mean, figure.value) => {
+            let derived = n.into_iter().flat_map(|n| standard_deviations(figure, n.to_f64()));
+            figure.beside.is_some_and(|printed| is(sd, printed))
+                || derived.into_iter().any(|it| tolerance::as_derived(it.gives).contains(&sd.to_f64()))
+        }
+        (None, _, Some(events), Some(n)) => {
+            figure.sizes.contains(&n) && [Some(figure.value), figure.beside].contains(&Some(events))
+        }
+        _ => false,
+    })
 }
 
 /// All that gold holds beside the slots.

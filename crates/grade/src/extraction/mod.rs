@@ -1,6 +1,7 @@
 //! Grades extracted results. The scored unit is a slot: a comparison with both arms accepted.
 
 mod answers;
+pub(crate) mod blame;
 mod key;
 mod mark;
 mod part;

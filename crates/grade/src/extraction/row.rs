@@ -52,11 +52,17 @@ pub fn read(bytes: &[u8]) -> Read<Vec<Row>> {
     rows.iter().map(|row| Ok(Row { at: row.at, claim: claim(row)? })).collect()
 }
 
-fn claim(row: &answer::Row) -> Read<Claim> {
+/// The experimental arm's numbers, then the control's.
+pub fn arms(row: &answer::Row) -> Read<[Numbers; 2]> {
     let mut arms = [[None; 4]; 2];
     for (number, field) in arms.as_flattened_mut().iter_mut().zip(FIELDS.as_flattened()) {
         *number = row.decimal(&[field])?;
     }
+    Ok(arms)
+}
+
+fn claim(row: &answer::Row) -> Read<Claim> {
+    let mut arms = arms(row)?;
     let kind = match row.text(&["data_type"])?.map(str::to_lowercase).as_deref() {
         Some("continuous") => Kind::Continuous,
         Some("change") => Kind::Change,

@@ -15,7 +15,7 @@ fn shown(instance: &Instance, has_abstract: &dyn Fn(&Instance) -> bool) -> Vec<S
     match &instance.question {
         Question::Record(_) => vec![format!("{files:?} {}", has_abstract(instance))],
         Question::Judgements(all) => all.iter().map(|it| format!("{files:?} {:?}", it.outcome)).collect(),
-        Question::Slots(_) | Question::Analysis(_) => Vec::new(),
+        Question::Slots(_) | Question::Analysis(_) | Question::Review(_) => Vec::new(),
     }
 }
 

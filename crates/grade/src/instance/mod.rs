@@ -4,6 +4,7 @@
 //! lists of them.
 
 pub mod draw;
+pub mod failure;
 pub mod floor;
 mod reply;
 mod reward;
@@ -11,11 +12,13 @@ pub mod scores;
 #[cfg(test)]
 mod tests;
 pub mod weights;
+pub mod whole;
 
 pub use reward::Grader;
 
+use crate::Subject;
 use goldtrace_model::{
-    ArmFact, Decimal, Decision, Digest, FactId, Held, Judgement, Kind, Method, PrintedLine, Split, Task, Tool, id::slug,
+    ArmFact, Decimal, Decision, Digest, FactId, Held, Judgement, Kind, Method, PrintedLine, Split, Tool, id::slug,
 };
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +26,7 @@ use serde::{Deserialize, Serialize};
 pub struct Instance {
     /// It tells nothing of the study or record.
     pub id: String,
-    pub task: Task,
+    pub task: Subject,
     pub review: String,
     pub split: Split,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -55,6 +58,7 @@ pub enum Question {
     Judgements(Vec<Rated>),
     Slots(Slots),
     Analysis(Drawn),
+    Review(Box<whole::Whole>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -131,7 +135,7 @@ impl Instance {
     /// `key` tells it from the review's other instances of the task. The id stays the same from release to release.
     pub fn new(
         review: &str,
-        task: Task,
+        task: Subject,
         key: &str,
         split: Split,
         documents: Vec<Document>,
@@ -146,6 +150,10 @@ impl Instance {
         if let Question::Record(it) = &self.question { Some(&it.record) } else { None }
     }
 
+    pub fn whole(&self) -> Option<&whole::Whole> {
+        if let Question::Review(it) = &self.question { Some(it) } else { None }
+    }
+
     pub fn papers(&self) -> impl Iterator<Item = &Held> {
         self.documents.iter().filter_map(|it| if let Document::Paper(held) = it { Some(&**held) } else { None })
     }
@@ -154,10 +162,10 @@ impl Instance {
         self.documents.iter().find_map(|it| if let Document::Abstract(digest) = it { Some(*digest) } else { None })
     }
 
-    /// How many slots, judgements, decisions or pooled results it asks for.
+    /// How many slots, judgements, decisions, pooled results or reviews it asks for.
     pub fn items(&self) -> usize {
         match &self.question {
-            Question::Record(_) | Question::Analysis(_) => 1,
+            Question::Record(_) | Question::Analysis(_) | Question::Review(_) => 1,
             Question::Judgements(all) => all.len(),
             Question::Slots(slots) => slots.names.len(),
         }
@@ -168,7 +176,7 @@ impl Instance {
         match &self.question {
             Question::Record(it) => it.wrong,
             Question::Judgements(all) => all.iter().map(|it| it.wrong).sum::<f64>() / all.len() as f64,
-            Question::Slots(_) | Question::Analysis(_) => 0.0,
+            Question::Slots(_) | Question::Analysis(_) | Question::Review(_) => 0.0,
         }
     }
 }

@@ -1,8 +1,10 @@
 //! One reply's reward.
 
+use super::whole::{Rerun, Submission};
 use super::{Drawn, Instance, Question, Rated, reply};
 use crate::answer::{self, DECISION, Json, Read, Row};
 use crate::extraction::{Extraction, Slot, slots};
+use crate::review::Review;
 use crate::rob::{names, ratings::RATING};
 use crate::{Graded, Options, Population, analysis};
 use goldtrace_model::{Decision, Judgement, Role, id::slug};
@@ -11,7 +13,8 @@ use serde_json::{Map, Value, json};
 /// An instance, ready to mark many replies.
 pub struct Grader {
     pub instance: Instance,
-    extraction: Option<(Vec<Slot>, Extraction)>,
+    pub(super) extraction: Option<(Vec<Slot>, Extraction)>,
+    review: Option<Review>,
 }
 
 /// What a reply says.
@@ -19,7 +22,9 @@ pub enum Given {
     Decision(Decision),
     /// On each judgement's own scale.
     Ratings(Vec<Option<Judgement>>),
-    Slots(Graded),
+    /// With each slot's row, by the slot's place.
+    Slots(Graded, Vec<(usize, Row)>),
+    Review(Graded, Submission),
     Numbers([Option<f64>; 3]),
 }
 
@@ -29,9 +34,9 @@ impl Grader {
             Question::Slots(it) => {
                 Some((slots(&it.arms), Extraction::of_gold(&it.arms, Vec::new(), &[], &it.printed, false)))
             }
-            Question::Record(_) | Question::Judgements(_) | Question::Analysis(_) => None,
+            Question::Record(_) | Question::Judgements(_) | Question::Analysis(_) | Question::Review(_) => None,
         };
-        Self { instance, extraction }
+        Self { review: instance.whole().and_then(|whole| Review::of_whole(whole).ok()), instance, extraction }
     }
 
     /// From the instance's `worst` to 1.
@@ -39,8 +44,10 @@ impl Grader {
         self.reward_of(self.read(reply).ok().as_ref())
     }
 
-    pub fn reward_if_readable(&self, reply: &str) -> Option<f64> {
-        self.read(reply).ok().map(|given| self.reward_of(Some(&given)))
+    /// The runs of its own script that a whole review's reply needs, whether or not it has had them.
+    pub fn reruns(&self, reply: &str) -> Vec<Rerun> {
+        let submitted = self.review.as_ref().and_then(|review| Some((review, Submission::parse(reply).ok()?)));
+        submitted.map(|(review, submission)| submission.grade(review).1).unwrap_or_default()
     }
 
     pub(super) fn reward_of(&self, given: Option<&Given>) -> f64 {
@@ -53,7 +60,7 @@ impl Grader {
                     .map(|(it, rating)| if *rating == Some(it.judgement) { 1.0 } else { it.wrong });
                 each.sum::<f64>() / all.len() as f64
             }
-            (Question::Slots(_), Some(Given::Slots(graded))) => graded.score,
+            (_, Some(Given::Slots(graded, _) | Given::Review(graded, _))) => graded.score,
             (Question::Analysis(drawn), Some(Given::Numbers(numbers))) => f64::from(is_within(drawn, numbers)),
             _ => self.instance.worst(),
         }
@@ -61,6 +68,9 @@ impl Grader {
 
     /// `Err` says why it is unreadable.
     pub(super) fn read(&self, reply: &str) -> Read<Given> {
+        if self.instance.whole().is_some() {
+            return self.read_one(reply);
+        }
         let mut reason = None;
         for text in reply::candidates(reply) {
             match self.read_one(text) {
@@ -75,7 +85,12 @@ impl Grader {
         match &self.instance.question {
             Question::Record(_) => decision(text).map(Given::Decision).ok_or_else(|| "it gives no decision".to_owned()),
             Question::Judgements(all) => ratings(all, reply::json(text)?).map(Given::Ratings),
-            Question::Slots(_) => self.slots(reply::json(text)?).map(Given::Slots),
+            Question::Slots(_) => self.slots(reply::json(text)?),
+            Question::Review(_) => {
+                let submission = Submission::parse(text)?;
+                let (graded, _) = submission.grade(self.review.as_ref().ok_or("its gold is unsound")?);
+                graded.reason.clone().map_or(Ok(Given::Review(graded, submission)), Err)
+            }
             Question::Analysis(_) => match analysis::numbers(&Row::of_json(reply::json(text)?, 1)?)? {
                 [None, None, None] => Err("it gives no estimate".to_owned()),
                 numbers => Ok(Given::Numbers(numbers)),
@@ -84,7 +99,7 @@ impl Grader {
     }
 
     /// Gives each slot's numbers the labels that gold has, and marks them as a whole review's are.
-    fn slots(&self, json: Json) -> Read<Graded> {
+    fn slots(&self, json: Json) -> Read<Given> {
         let (slots, population) = self.extraction.as_ref().ok_or("it asks for no slots")?;
         let number = |key: &str| key.trim_matches(|c: char| !c.is_ascii_digit()).parse::<usize>().unwrap_or(0);
         let entries: Vec<(usize, Json)> = match json {
@@ -98,13 +113,14 @@ impl Grader {
             Json::List(items) => (1..).zip(items).collect(),
             Json::Null | Json::Text(_) => return Err("it is no object".to_owned()),
         };
-        let mut rows = Vec::new();
+        let (mut rows, mut given) = (Vec::new(), Vec::new());
         for (at, json) in entries.into_iter().filter(|(_, json)| matches!(json, Json::Object(_))) {
             let row = Row::of_json(json, at)?;
             let at = row.text(&["slot"])?.map_or(at, number);
             let Some(slot) = at.checked_sub(1).and_then(|at| slots.get(at)) else { continue };
             let mut fields: Map<String, Value> =
-                row.fields.into_iter().map(|(name, text)| (name, text.into())).collect();
+                row.fields.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
+            given.push((at - 1, row));
             let Slot { study, outcome, arm, comparator, time, .. } = slot;
             let labels =
                 [("study_id", study), ("outcome", outcome), ("arm", arm), ("comparator", comparator), ("time", time)];
@@ -113,12 +129,13 @@ impl Grader {
             rows.push(fields);
         }
         let graded = population.grade(&crate::to_json(&rows), &Options::default());
-        graded.reason.clone().map_or(Ok(graded), Err)
+        graded.reason.clone().map_or(Ok(Given::Slots(graded, given)), Err)
     }
 
     /// A reply that earns 1.
     pub fn oracle(&self) -> String {
         let answer = match &self.instance.question {
+            Question::Review(_) => return Submission::of(self.review.as_ref().map(Review::oracle).unwrap_or_default()),
             Question::Record(it) => json!({"decision": it.decision}).to_string(),
             Question::Judgements(all) => {
                 Value::from_iter(all.iter().map(|it| (it.name(), it.judgement.name()))).to_string()
@@ -167,7 +184,7 @@ fn ratings(all: &[Rated], json: Json) -> Read<Vec<Option<Judgement>>> {
     if ratings.iter().any(Option::is_some) { Ok(ratings) } else { Err("it rates none of the domains".to_owned()) }
 }
 
-fn is_within(drawn: &Drawn, numbers: &[Option<f64>; 3]) -> bool {
+pub(super) fn is_within(drawn: &Drawn, numbers: &[Option<f64>; 3]) -> bool {
     let mut pairs = drawn.result.iter().zip(numbers);
     pairs.all(|(gold, given)| given.is_some_and(|it| (it - gold.to_f64()).abs() <= drawn.tolerance + analysis::SLACK))
 }

@@ -1,9 +1,10 @@
 //! A file of replies, graded: each one's reward, and each task's mean and usual metrics.
 
 use super::reward::Given;
+use super::whole::Rerun;
 use super::{Grader, Instance, Question};
 use crate::rob::kappa::{Stratum, kappa};
-use crate::{Options, VERSION, ratio, screening::Confusion};
+use crate::{Options, Subject, VERSION, ratio, screening::Confusion};
 use goldtrace_model::{Code, Decision, Digest, Finding, Result, Split, Task, text::decode};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -38,10 +39,13 @@ pub struct Scores {
     pub release: Option<String>,
     pub partial: bool,
     pub answer_sha256: Digest,
-    pub tasks: BTreeMap<Task, TaskScore>,
+    pub tasks: BTreeMap<Subject, TaskScore>,
     pub rewards: IndexMap<String, f64>,
     /// Why each unreadable reply is so.
     pub unreadable: IndexMap<String, String>,
+    /// For a whole review, the runs of its script that its reward depends on.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub reruns: BTreeMap<String, Vec<Rerun>>,
 }
 
 #[derive(Serialize)]
@@ -86,17 +90,18 @@ impl Sums {
             }
             (Question::Slots(it), _) => {
                 let count =
-                    |name: &str| if let Some(Given::Slots(graded)) = given { graded.metrics[name] } else { None };
+                    |name: &str| if let Some(Given::Slots(graded, _)) = given { graded.metrics[name] } else { None };
                 let [right, faults @ ..] =
                     ["correct", "slip", "conflicting", "unsupported"].map(|it| count(it).unwrap_or(0.0));
                 let own = [it.names.len() as f64, right, right + faults.iter().sum::<f64>()];
                 self.slots.iter_mut().zip(own).for_each(|(sum, own)| *sum += own);
             }
-            (Question::Analysis(_), _) => {}
+            (Question::Analysis(_) | Question::Review(_), _) => {}
         }
     }
 
-    fn metrics(&self, task: Task) -> IndexMap<&'static str, Option<f64>> {
+    fn metrics(&self, subject: Subject) -> IndexMap<&'static str, Option<f64>> {
+        let Subject::Task(task) = subject else { return IndexMap::new() };
         let [slots, right, offered] = self.slots;
         match task {
             Task::Screening | Task::Fulltext => self.decisions.metrics(Options::default().fn_weight).into(),
@@ -150,7 +155,8 @@ pub fn replies(file: &str, bytes: &[u8], each: &mut dyn FnMut(usize, String, Str
 /// `file` names the replies in messages.
 pub fn grade(keys: Keys, file: &str, bytes: &[u8]) -> Result<Scores> {
     let mut open: HashMap<String, Instance> = keys.instances.into_iter().map(|it| (it.id.clone(), it)).collect();
-    let (mut sums, mut rewards, mut unreadable) = (BTreeMap::<Task, Sums>::new(), IndexMap::new(), IndexMap::new());
+    let (mut sums, mut rewards, mut unreadable) = (BTreeMap::<Subject, Sums>::new(), IndexMap::new(), IndexMap::new());
+    let mut reruns = BTreeMap::new();
     replies(file, bytes, &mut |at, id, reply| {
         let refuse =
             |message: String, fix: &str| Finding::error(Code::BadInput, message).in_file(file, Some(at)).fix(fix);
@@ -168,6 +174,7 @@ pub fn grade(keys: Keys, file: &str, bytes: &[u8]) -> Result<Scores> {
         sums.splits.insert(grader.instance.split);
         sums.unreadable += usize::from(given.is_err());
         unreadable.extend(given.err().map(|why| (id.clone(), why)));
+        reruns.extend(Some(grader.reruns(&reply)).filter(|own| !own.is_empty()).map(|own| (id.clone(), own)));
         rewards.insert(id, reward);
         Ok(())
     })?;
@@ -198,5 +205,5 @@ pub fn grade(keys: Keys, file: &str, bytes: &[u8]) -> Result<Scores> {
     });
     let Keys { release, partial, .. } = keys;
     let (tasks, answer_sha256) = (tasks.collect(), Digest::of(bytes));
-    Ok(Scores { grader_version: VERSION, release, partial, answer_sha256, tasks, rewards, unreadable })
+    Ok(Scores { grader_version: VERSION, release, partial, answer_sha256, tasks, rewards, unreadable, reruns })
 }

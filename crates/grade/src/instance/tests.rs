@@ -1,9 +1,10 @@
 use super::*;
 use goldtrace_model::Judgement::{High, Low, Unclear};
+use goldtrace_model::Task;
 
 fn record(at: usize, decision: Decision) -> Instance {
     let question = Question::Record(Screened { record: at.to_string(), is_final: false, decision, wrong: 0.0 });
-    Instance::new("r", Task::Screening, &at.to_string(), Split::Train, Vec::new(), question)
+    Instance::new("r", Task::Screening.into(), &at.to_string(), Split::Train, Vec::new(), question)
 }
 
 fn paper(at: usize, ratings: &[Judgement]) -> Instance {
@@ -12,7 +13,7 @@ fn paper(at: usize, ratings: &[Judgement]) -> Instance {
         Rated { fact, tool: Tool::Rob1, domain, outcome: None, levels: 3, judgement: *judgement, wrong: 0.0 }
     };
     let question = Question::Judgements(ratings.iter().zip(Tool::Rob1.domains()).map(rated).collect());
-    Instance::new("r", Task::Rob, &at.to_string(), Split::Train, Vec::new(), question)
+    Instance::new("r", Task::Rob.into(), &at.to_string(), Split::Train, Vec::new(), question)
 }
 
 fn mean(instances: &[Instance], reply: &str) -> f64 {

@@ -25,7 +25,7 @@ pub(super) fn choices(instance: &mut Instance) -> Vec<(Stratum, &'static str, &m
         Question::Judgements(all) => {
             all.iter_mut().map(|it| (stratum(split, it), it.judgement.name(), &mut it.wrong)).collect()
         }
-        Question::Slots(_) | Question::Analysis(_) => Vec::new(),
+        Question::Slots(_) | Question::Analysis(_) | Question::Review(_) => Vec::new(),
     }
 }
 
@@ -51,7 +51,7 @@ pub fn freeze(instances: &mut Vec<Instance>) -> usize {
             all.retain(|it| rough[&stratum(*split, it)].len() > 1);
             !all.is_empty()
         }
-        Question::Slots(_) | Question::Analysis(_) => true,
+        Question::Slots(_) | Question::Analysis(_) | Question::Review(_) => true,
     });
     let shares = shares(instances);
     for (stratum, right, wrong) in instances.iter_mut().flat_map(choices) {

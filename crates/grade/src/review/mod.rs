@@ -7,9 +7,10 @@ mod stages;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use stages::{ANALYSIS, RECORD, STUDY, record_key};
 pub use stages::{Effect, FILES, Folder, Normal, effects_csv, read_pooled};
 
-use super::{Graded, answer::Read};
+use super::{Graded, answer::Read, instance::whole::Whole};
 use goldtrace_model::{AnalysisFact, Decision, DecisionFact, Method, Model, id, stats::pool};
 use stages::{Pooled, Stages};
 use std::collections::{BTreeMap, BTreeSet};
@@ -41,16 +42,21 @@ impl Review {
             stages.included.insert(stages::record_key(record), study.iter().map(|it| id::slug(it)).collect());
         }
         for AnalysisFact { analysis, method, pooled, calc, .. } in analyses {
-            let effects = calc.inputs.iter().map(|input| Effect {
-                study: id::slug(&input.study),
-                cluster: id::slug(&input.cluster),
-                normal: Normal { estimate: input.yi.to_f64(), se: input.vi.to_f64().sqrt() },
-            });
-            stages.effects.insert(id::slug(analysis), stages::sorted(effects.collect()));
-            let normal = Normal { estimate: pooled.estimate.to_f64(), se: pooled.se.to_f64() };
-            let width = Some(pooled.ci_high.to_f64() - pooled.ci_low.to_f64());
-            stages.pooled.insert(id::slug(analysis), Pooled { normal, stated_se: true, width, method: *method });
+            let effects = calc.inputs.iter().map(|it| Effect::of_gold(&it.study, &it.cluster, it.yi, it.vi));
+            stages.add(
+                analysis,
+                *method,
+                effects.collect(),
+                [pooled.estimate, pooled.se, pooled.ci_low, pooled.ci_high],
+            );
         }
+        Self::new(stages)
+    }
+
+    pub fn of_whole(whole: &Whole) -> Read<Self> {
+        let included = whole.included.iter().map(|(record, study)| (record.clone(), [id::slug(study)].into()));
+        let mut stages = Stages { search: whole.search.clone(), included: included.collect(), ..Stages::default() };
+        whole.analyses.iter().for_each(|it| stages.add(&it.name, it.method, it.effects(), it.pooled));
         Self::new(stages)
     }
 
@@ -100,8 +106,13 @@ impl Review {
     }
 }
 
-/// Re-pools with our engine. Mantel-Haenszel needs counts, which an answer lacks, so inverse variances stand in.
+/// Re-pools with our engine.
 pub fn engine(_analysis: &str, effects: &[Effect], method: &Method) -> Result<Normal, String> {
+    fit(effects, method).map(|fit| Normal { estimate: fit.estimate, se: fit.se })
+}
+
+/// Mantel-Haenszel needs counts, which an answer lacks, so inverse variances stand in.
+pub(crate) fn fit(effects: &[Effect], method: &Method) -> Result<pool::Fit, String> {
     let model = match method.model {
         Model::Mh | Model::Peto => Model::Fe,
         Model::MhDl => Model::Dl,
@@ -112,8 +123,7 @@ pub fn engine(_analysis: &str, effects: &[Effect], method: &Method) -> Result<No
         data: pool::Data::Effect { yi: normal.estimate, vi: normal.se * normal.se },
         reversed: false,
     };
-    let fit = pool::pool(&effects.iter().map(row).collect::<Vec<_>>(), &Method { model, ..*method })?;
-    Ok(Normal { estimate: fit.estimate, se: fit.se })
+    pool::pool(&effects.iter().map(row).collect::<Vec<_>>(), &Method { model, ..*method })
 }
 
 /// The geometric mean.

@@ -1,7 +1,7 @@
 //! The four files of an answer or a reference.
 
 use crate::answer::{self, Answer, DECISION, Read, Row, decision, field_name};
-use goldtrace_model::{Decision, Measure, Method, Model, Variant, id};
+use goldtrace_model::{Decimal, Decision, Measure, Method, Model, Variant, id};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub const FILES: [&str; 4] = ["search.csv", "screening.csv", "effects.csv", "pooled.csv"];
@@ -11,9 +11,9 @@ pub type Folder = [Option<Vec<u8>>; 4];
 
 /// The width of a normal 95% interval, in standard errors.
 const WIDTH: f64 = 3.919_927_969_080_108;
-const RECORD: &[&str] = &["record", "record_id", "id", "pmid", "doi"];
-const STUDY: &[&str] = &["study", "study_id"];
-const ANALYSIS: &[&str] = &["analysis", "analysis_id"];
+pub const RECORD: &[&str] = &["record", "record_id", "id", "pmid", "doi"];
+pub const STUDY: &[&str] = &["study", "study_id"];
+pub const ANALYSIS: &[&str] = &["analysis", "analysis_id"];
 /// The method of a reference that states none.
 const USUAL: Method = Method {
     measure: Measure::Smd,
@@ -48,6 +48,13 @@ pub struct Effect {
     pub study: String,
     pub cluster: String,
     pub normal: Normal,
+}
+
+impl Effect {
+    pub fn of_gold(study: &str, cluster: &str, yi: Decimal, vi: Decimal) -> Self {
+        let normal = Normal { estimate: yi.to_f64(), se: vi.to_f64().sqrt() };
+        Self { study: id::slug(study), cluster: id::slug(cluster), normal }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -95,6 +102,14 @@ pub fn sorted(mut effects: Vec<Effect>) -> Vec<Effect> {
 }
 
 impl Stages {
+    /// Adds one of gold's analyses, with its estimate, standard error and limits.
+    pub fn add(&mut self, name: &str, method: Method, effects: Vec<Effect>, pooled: [Decimal; 4]) {
+        let [estimate, se, low, high] = pooled.map(Decimal::to_f64);
+        self.effects.insert(id::slug(name), sorted(effects));
+        let (normal, width) = (Normal { estimate, se }, Some(high - low));
+        self.pooled.insert(id::slug(name), Pooled { normal, stated_se: true, width, method });
+    }
+
     /// An answer to `gold`, or else a reference. Only a reference's methods are read.
     pub fn read(folder: &Folder, gold: Option<&Self>) -> Read<Self> {
         let mut stages = Self::default();

@@ -1,9 +1,10 @@
 //! What a setting changes: paired differences between arms that differ in it alone, with bootstrap intervals.
 
-use super::score::{Decisions, mean, quantile, sorted};
+use super::score::{Decisions, quantile, sorted};
 use crate::{Arm, Item, db::SetInfo};
 use goldtrace_grade::{Rng, screening::Confusion};
 use goldtrace_model::Decision;
+use goldtrace_model::stats::summary::mean;
 use indexmap::IndexMap;
 use rand::{RngExt, SeedableRng};
 use serde::Serialize;

@@ -34,7 +34,7 @@ fn counts(counts: Counts) -> Markup {
 }
 
 fn named(at: usize, arm: &Scored) -> Markup {
-    html! { th scope="row" { (plots::key(at)) (arm.label) } }
+    html! { th scope="row" { (goldtrace_page::plot::key(at)) (arm.label) } }
 }
 
 fn medians(arms: &[Scored]) -> Markup {

@@ -1,106 +1,15 @@
-//! Box, scatter, line and radar plots as inline SVG. An arm has a number, a colour, a marker and a dash.
+//! Box, scatter, line and radar plots of the arms.
 
-use super::score::{Review, STEPS, mean, quantile};
+use super::score::{Review, STEPS, quantile};
 use super::{SHOWN, Scored, figure};
+use goldtrace_model::stats::summary::mean;
+use goldtrace_page::plot::*;
 use indexmap::IndexSet;
 use maud::{Markup, html};
 use std::f64::consts::TAU;
 
-/// A drawing is about as wide as a phone, so its text keeps its size there.
-const WIDTH: f64 = 360.0;
-const LEFT: f64 = 48.0;
-const RIGHT: f64 = 344.0;
-const TOP: f64 = 12.0;
-const BOTTOM: f64 = 272.0;
-const QUARTERS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
-/// Six colours and five markers and dashes tell 30 arms apart.
-const COLOURS: usize = 6;
-const MARKERS: [&str; 5] = [
-    "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
-    "m-3.5-3.5h7v7h-7z",
-    "m0-5l4.5 8h-9z",
-    "m0-5l5 5l-5 5l-5-5z",
-    "m0 5l4.5-8h-9z",
-];
-const DASHES: [&str; 5] = ["none", "7 3", "2 3", "9 3 2 3", "4 6"];
-
-type Point = (f64, f64);
-
-fn px(value: f64) -> String {
-    format!("{value:.1}")
-}
-
-fn across(share: f64) -> f64 {
-    LEFT + share * (RIGHT - LEFT)
-}
-
-fn up(share: f64) -> f64 {
-    BOTTOM - share * (BOTTOM - TOP)
-}
-
-fn series(arm: usize, inner: &Markup) -> Markup {
-    html! { g class={ "series s" (arm % COLOURS) } { (inner) } }
-}
-
-fn marker(arm: usize, (x, y): Point, tip: &str) -> Markup {
-    html! { path.mark d={ "M" (px(x)) " " (px(y)) (MARKERS[arm % MARKERS.len()]) } { @if !tip.is_empty() { title { (tip) } } } }
-}
-
-/// Joins the points, and breaks at an undefined one.
-fn trace(arm: usize, points: &[Option<Point>]) -> Markup {
-    let stretch = |part: &[Option<Point>]| {
-        let steps = part.iter().flatten().enumerate();
-        steps.map(|(at, &(x, y))| format!("{}{x:.1} {y:.1}", if at == 0 { 'M' } else { 'L' })).collect::<Vec<_>>()
-    };
-    let path: String = points.split(Option::is_none).flat_map(stretch).collect();
-    html! { @if !path.is_empty() { path.trace d=(path) stroke-dasharray=(DASHES[arm % DASHES.len()]) {} } }
-}
-
-fn rule(from: Point, to: Point) -> Markup {
-    html! { line.grid x1=(px(from.0)) y1=(px(from.1)) x2=(px(to.0)) y2=(px(to.1)) {} }
-}
-
-fn words((x, y): Point, anchor: &str, text: &str) -> Markup {
-    html! { text x=(px(x)) y=(px(y)) text-anchor=(anchor) { (text) } }
-}
-
 fn shortened(text: &str, most: usize) -> String {
     if text.chars().count() > most { text.chars().take(most - 1).chain(['…']).collect() } else { text.to_owned() }
-}
-
-fn x_axis(name: &str, bottom: f64, low: f64) -> Markup {
-    html! {
-        @for share in QUARTERS {
-            (rule((across(share), TOP), (across(share), bottom)))
-            (words((across(share), bottom + 17.0), "middle", &(low + share * (1.0 - low)).to_string()))
-        }
-        (words((across(0.5), bottom + 35.0), "middle", name))
-    }
-}
-
-fn y_axis(name: &str) -> Markup {
-    html! {
-        @for share in QUARTERS {
-            (rule((LEFT, up(share)), (RIGHT, up(share))))
-            (words((LEFT - 7.0, up(share) + 4.0), "end", &share.to_string()))
-        }
-        g transform="rotate(-90)" { (words((-up(0.5), 11.0), "middle", name)) }
-    }
-}
-
-/// How an arm is drawn, and its number.
-pub fn key(arm: usize) -> Markup {
-    let sample = html! { (trace(arm, &[Some((0.0, 6.0)), Some((36.0, 6.0))])) (marker(arm, (18.0, 6.0), "")) };
-    html! { svg.key viewBox="0 0 36 12" width="36" height="12" aria-hidden="true" { (series(arm, &sample)) } (arm + 1) ". " }
-}
-
-fn plot(kind: &str, height: f64, title: &str, note: &str, drawing: &Markup) -> Markup {
-    html! {
-        figure class={ "plot " (kind) } {
-            svg viewBox={ "0 0 " (WIDTH) " " (height) } role="img" aria-label=(title) { (drawing) }
-            figcaption { strong { (title) "." } " " (note) }
-        }
-    }
 }
 
 /// `low` is the least that the metric can be.
@@ -108,7 +17,7 @@ fn boxes(arms: &[Scored], metric: &str, name: &str, low: f64) -> Markup {
     let step = (260.0 / arms.len().max(1) as f64).clamp(24.0, 52.0);
     let (bottom, x) = (TOP + step * arms.len() as f64, |value: f64| across((value - low) / (1.0 - low)));
     let drawing = html! {
-        (x_axis(name, bottom, low))
+        (x_axis(name, bottom, &steps(low)))
         @for (at, arm) in arms.iter().enumerate() {
             @let (y, values) = (TOP + step * (at as f64 + 0.5), arm.values(metric));
             (words((LEFT - 26.0, y + 4.0), "end", &(at + 1).to_string()))
@@ -129,7 +38,7 @@ fn boxes(arms: &[Scored], metric: &str, name: &str, low: f64) -> Markup {
 
 fn scatter(arms: &[Scored]) -> Markup {
     let drawing = html! {
-        (x_axis("Specificity", BOTTOM, 0.0)) (y_axis("Recall")) (rule((LEFT, TOP), (RIGHT, BOTTOM)))
+        (x_axis("Specificity", BOTTOM, &steps(0.0))) (y_axis("Recall", &steps(0.0))) (rule((LEFT, TOP), (RIGHT, BOTTOM)))
         @for (at, arm) in arms.iter().enumerate() {
             (series(at, &html! {
                 @for review in &arm.reviews {
@@ -148,7 +57,7 @@ fn line(arms: &[Scored]) -> Markup {
     let names: IndexSet<&str> = arms.iter().flat_map(|arm| &arm.reviews).map(|it| it.review.as_str()).collect();
     let x = |at: usize| across((at as f64 + 0.5) / names.len() as f64);
     let drawing = html! {
-        (y_axis("Balanced accuracy"))
+        (y_axis("Balanced accuracy", &steps(0.0)))
         @for (at, name) in names.iter().enumerate().step_by(names.len().div_ceil(20).max(1)) {
             g transform="rotate(-90)" { (words((-BOTTOM - 8.0, x(at) + 4.0), "end", &shortened(name, 15))) }
         }
@@ -173,7 +82,7 @@ fn recall_curves(arms: &[Scored]) -> Markup {
         Some((across(step as f64 / STEPS as f64), up(mean(arm.reviews.iter().filter_map(recall))?)))
     };
     let drawing = html! {
-        (x_axis("Share of the decided records read", BOTTOM, 0.0)) (y_axis("Recall")) (rule((LEFT, BOTTOM), (RIGHT, TOP)))
+        (x_axis("Share of the decided records read", BOTTOM, &steps(0.0))) (y_axis("Recall", &steps(0.0))) (rule((LEFT, BOTTOM), (RIGHT, TOP)))
         @for (at, arm) in arms.iter().enumerate() {
             @let points: Vec<_> = (0..=STEPS).map(|step| point(arm, step)).collect();
             (series(at, &html! {

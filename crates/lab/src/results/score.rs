@@ -3,6 +3,7 @@
 use crate::{Answer, Item, Said, db::Job};
 use goldtrace_grade::screening::Confusion;
 use goldtrace_model::Decision;
+use goldtrace_model::stats::summary::{deviation, mean};
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -73,11 +74,6 @@ impl Review {
 /// Each record's decision, by repeat and then by record.
 pub type Decisions = Vec<Vec<Option<Decision>>>;
 
-pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    (count > 0.0).then(|| sum / count)
-}
-
 pub fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     let mut values: Vec<f64> = values.into_iter().collect();
     values.sort_by(f64::total_cmp);
@@ -89,11 +85,6 @@ pub fn quantile(sorted: &[f64], share: f64) -> Option<f64> {
     let at = sorted.len().checked_sub(1)? as f64 * share;
     let (low, high) = (sorted[at.floor() as usize], sorted[at.ceil() as usize]);
     Some(low + (high - low) * at.fract())
-}
-
-fn deviation(values: &[f64]) -> Option<f64> {
-    let centre = mean(values.iter().copied()).filter(|_| values.len() > 1)?;
-    Some((values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / (values.len() - 1) as f64).sqrt())
 }
 
 /// The share of records left unread at 95% recall, less 0.05, reading from the highest score down. Records with

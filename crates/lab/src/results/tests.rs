@@ -186,8 +186,16 @@ fn binomial_draws_have_the_right_mean_and_variance() {
     for (trials, chance) in [(1, 0.5), (7, 0.95), (45_000, 0.3), (45_000, 1.0 / 45_000.0)] {
         let draws: Vec<f64> = (0..20_000).map(|_| effects::binomial(trials, chance, &mut rng) as f64).collect();
         let (centre, variance) = (trials as f64 * chance, trials as f64 * chance * (1.0 - chance));
-        assert!((score::mean(draws.iter().copied()).unwrap() - centre).abs() < 0.03 * variance.sqrt());
-        assert!((score::mean(draws.iter().map(|it| (it - centre).powi(2))).unwrap() / variance - 1.0).abs() < 0.06);
+        assert!(
+            (goldtrace_model::stats::summary::mean(draws.iter().copied()).unwrap() - centre).abs()
+                < 0.03 * variance.sqrt()
+        );
+        assert!(
+            (goldtrace_model::stats::summary::mean(draws.iter().map(|it| (it - centre).powi(2))).unwrap() / variance
+                - 1.0)
+                .abs()
+                < 0.06
+        );
     }
 }
 

@@ -13,5 +13,6 @@ pub mod revman;
 mod solve;
 pub mod spread;
 pub mod subgroups;
+pub mod summary;
 pub mod survey;
 pub mod weights;

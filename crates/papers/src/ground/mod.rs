@@ -22,9 +22,9 @@ mod words;
 use numbers::sentences;
 
 use super::Document;
-use goldtrace_model::{Decimal, Digest, Figure, Grounding, Role};
+use goldtrace_model::{ArmFact, Decimal, Digest, Figure, Grounding, Kind, Role};
 use indexmap::IndexMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// One arm's result, as gold has it.
 #[derive(Clone, Debug, serde::Deserialize)]
@@ -40,6 +40,23 @@ pub struct Claim {
 }
 
 impl Claim {
+    /// `names` are the config's other names for its labels.
+    pub fn of(fact: &ArmFact, names: &BTreeMap<String, Vec<String>>) -> Self {
+        let names = |label: &String| -> Vec<String> {
+            [label].into_iter().chain(names.get(label).into_iter().flatten()).cloned().collect()
+        };
+        Self {
+            arm: names(&fact.arm),
+            outcome: names(&fact.outcome),
+            time: names(&fact.time)
+                .into_iter()
+                .chain((fact.kind == Kind::Change).then(|| "change".to_owned()))
+                .collect(),
+            comparisons: fact.comparisons.iter().map(|it| (it.id.to_string(), it.role)).collect(),
+            values: fact.values.iter().map(|(name, value)| (name.clone(), value.number())).collect(),
+        }
+    }
+
     /// Its role, if the two are the arms of one comparison.
     fn role_against(&self, other: &Self) -> Option<Role> {
         let is_opposed = |(id, role): &&(String, Role)| other.comparisons.iter().any(|it| *id == it.0 && *role != it.1);

@@ -296,3 +296,15 @@ fn a_table_that_has_lost_its_cells_neither_grounds_nor_contradicts() {
     assert_eq!(verdicts(&document, "worry", VALUES), [Unconfirmed; 2]);
     assert!(!verdicts(&document, "worry", ["8.4 4.7 31", VALUES[1]]).contains(&Conflicting));
 }
+
+#[test]
+fn a_sentences_first_time_is_not_that_of_its_later_results() {
+    for later in ["on the first postoperative day", "on the next day"] {
+        let prose = format!(
+            "We analysed CBT (n = 31) and waiting list (n = 29) patients. Pain at 6 hours was 9.5 ± 1.3 with CBT and \
+             15.1 ± 1.6 with the waiting list, and {later} pain was 8.4 ± 4.1 with CBT and 13.9 ± 5.2 with the waiting list."
+        );
+        let found = check_as(&paper(&[], &prose), ["pain", "", "cbt", "wl"], VALUES).remove(0);
+        assert!(found.verdict != NotFound && found.time.as_deref() != Some("6 hours"), "{later}: {found:?}");
+    }
+}

@@ -1,7 +1,7 @@
 //! When a result was taken, and whether that is the claim's time.
 
 use super::words::{Bag, Span};
-use super::{index::Entry, names::Says};
+use super::{index::Entry, lexicon::UNITS, names::Says};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Time {
@@ -62,7 +62,12 @@ impl Time {
         }
         let is_one = |time: &Self| time.spans.len() <= 1 && !(time.baseline && time.is_later() && !time.change);
         let in_prose = |time: Self, bag: &Bag| if bag.is_dated { time } else { Self { spans: Vec::new(), ..time } };
+        // "On the next day" names another time than the sentence's own, and no telling which.
+        let names_a_unit = UNITS[2..].iter().any(|unit| entry.near.has(unit.0));
         let mut time = match entry.cell {
+            None if names_a_unit && entry.near.spans.is_empty() && entry.item > 1 && !labels.spans.is_empty() => {
+                return None;
+            }
             None if is_one(&in_prose(labels.clone(), &entry.labels[0])) => in_prose(labels, &entry.labels[0]),
             None => Some(Self::of(&[&entry.near])).filter(|near| near.is_stated() && is_one(near))?,
             Some(_) => {

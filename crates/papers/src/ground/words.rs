@@ -123,7 +123,8 @@ impl Span {
         if let Some(unit) = NAMES.get(first).filter(|unit| unit.is_none() || first.len() > 1) {
             return Some((Self { count: second.parse::<u16>().ok()?.into(), unit: *unit }, 2));
         }
-        let skipped = usize::from(matches!(second.as_str(), "st" | "nd" | "rd" | "th"));
+        let skipped =
+            words[1..].iter().take_while(|it| matches!(it.as_str(), "st" | "nd" | "rd" | "th" | "postoper")).count();
         let unit = (*NAMES.get(words.get(1 + skipped)?)?)?;
         Some((Self { count: count(first)?, unit: Some(unit) }, 2 + skipped))
     }

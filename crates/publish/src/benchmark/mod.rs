@@ -9,11 +9,13 @@ pub mod prompt;
 mod questions;
 pub mod release;
 mod splits;
+mod whole;
 
 pub use questions::{Offer, Source, offer};
 
+use goldtrace_grade::Subject;
 use goldtrace_grade::instance::{Document, Instance, Question, draw, weights};
-use goldtrace_model::{Digest, Protocol, Split, Task, named};
+use goldtrace_model::{Digest, Protocol, Split, Task, id::slug, named};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -31,6 +33,8 @@ named! {
         OtherSplit = "other-split",
         Alike = "alike",
         NoVariation = "no-variation",
+        NotReplayed = "not-replayed",
+        FewOpenTexts = "few-open-texts",
     }
 }
 
@@ -49,12 +53,14 @@ impl Why {
             Self::OtherSplit => "the trial or record belongs to another split",
             Self::Alike => "another review's analysis has nearly the same studies",
             Self::NoVariation => "every item of their kind has the same answer",
+            Self::NotReplayed => "the search has no accepted replay: run `goldtrace search replay` and `accept --all`",
+            Self::FewOpenTexts => "no analysis has three studies with an open text: run `goldtrace fetch --new`",
         }
     }
 }
 
 /// How many items are not ready, by review, task and reason.
-pub type Withheld = BTreeMap<(String, Task, Why), usize>;
+pub type Withheld = BTreeMap<(String, Subject, Why), usize>;
 
 #[derive(Default)]
 pub struct Benchmark {
@@ -78,10 +84,11 @@ pub struct Count {
     pub splits: BTreeMap<Split, usize>,
 }
 
-pub type Counts = BTreeMap<Task, Count>;
+pub type Counts = BTreeMap<Subject, Count>;
 
 /// What a task's items are called.
-pub fn noun(task: Task) -> &'static str {
+pub fn noun(subject: Subject) -> &'static str {
+    let Subject::Task(task) = subject else { return "whole reviews" };
     match task {
         Task::Extraction => "extraction slots",
         Task::Rob => "risk-of-bias judgements",
@@ -97,12 +104,18 @@ pub fn assemble(mut offers: Vec<Offer>, released: &[BTreeSet<String>]) -> Benchm
     offers.sort_by_cached_key(|it| (standing(it), it.is_unpublished, it.review.clone()));
     let owners = splits::owners(offers.iter().map(|it| ((standing(it), it.is_unpublished), &it.claims)));
     let (mut out, mut drawn) = (Benchmark::default(), draw::Taken::default());
-    for Offer { review, protocol, candidates, withheld, .. } in offers {
+    for Offer { review, protocol, candidates, withheld, trials, .. } in offers {
         out.withheld.extend(withheld);
-        let mut tasks: BTreeMap<Task, Vec<Instance>> = BTreeMap::new();
-        for (instance, units) in candidates {
+        let mut tasks: BTreeMap<Subject, Vec<Instance>> = BTreeMap::new();
+        for (mut instance, units) in candidates {
+            let split = instance.split;
+            let is_taken = |units: &[String]| units.iter().any(|unit| owners.get(unit).is_some_and(|it| *it != split));
+            if let Question::Review(whole) = &mut instance.question {
+                let taken = whole.included.values().filter(|it| trials.get(&slug(it)).is_some_and(|it| is_taken(it)));
+                whole.leave_out(taken.cloned().collect());
+            }
             let studies = if let Question::Analysis(it) = &instance.question { Some(it.studies()) } else { None };
-            if units.iter().any(|unit| owners.get(unit).is_some_and(|owner| *owner != instance.split)) {
+            if is_taken(&units) || instance.whole().is_some_and(|whole| !whole.is_sound()) {
                 out.withhold(&instance, Why::OtherSplit);
             } else if studies.as_ref().is_some_and(|own| drawn.overlaps(own)) {
                 out.withhold(&instance, Why::Alike);
@@ -147,12 +160,12 @@ impl Benchmark {
         self.release.is_some() && !self.withheld.is_empty()
     }
 
-    pub fn of(&self, task: Task) -> impl Iterator<Item = &Instance> + Clone {
+    pub fn of(&self, task: Subject) -> impl Iterator<Item = &Instance> + Clone {
         self.instances.iter().filter(move |it| it.task == task)
     }
 
     pub fn counts(&self) -> Counts {
-        let count = |&task: &Task| {
+        let count = |task: Subject| {
             let (own, mut splits) = (self.of(task), BTreeMap::new());
             own.clone().for_each(|it| *splits.entry(it.split).or_default() += it.items());
             let documents =
@@ -160,6 +173,6 @@ impl Benchmark {
             let reviews = own.clone().map(|it| &it.review).collect::<BTreeSet<_>>().len();
             (task, Count { instances: own.count(), items: splits.values().sum(), documents, reviews, splits })
         };
-        Task::ALL.iter().map(count).collect()
+        Subject::all().map(count).collect()
     }
 }

@@ -2,8 +2,9 @@
 
 use super::release::Release;
 use super::{Benchmark, noun};
+use goldtrace_grade::Subject;
 use goldtrace_grade::instance::{Instance, Question};
-use goldtrace_model::{Split, Task};
+use goldtrace_model::Split;
 use goldtrace_sources::workspace::Ledger;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write;
@@ -19,6 +20,7 @@ fn facts(instance: &Instance) -> Vec<String> {
         Question::Record(it) => vec![format!("{}/{}/{}", instance.review, instance.task, it.record)],
         Question::Judgements(all) => all.iter().map(|it| it.fact.to_string()).collect(),
         Question::Slots(it) => it.arms.iter().map(|arm| arm.id.to_string()).collect(),
+        Question::Review(it) => it.arms.iter().map(|arm| arm.id.to_string()).collect(),
         Question::Analysis(_) => Vec::new(),
     }
 }
@@ -41,7 +43,7 @@ pub fn write(
     let Some(last) = last else { return text + "\nThis is the first release.\n" };
     let _ = writeln!(text, "\n## Since {}\n", last.header.version);
     let [before, after] = [last, now].map(|it| it.instances.iter().map(|it| (&it.id, it)).collect::<HashMap<_, _>>());
-    let mut changes: BTreeMap<(&String, Task), Changes> = BTreeMap::new();
+    let mut changes: BTreeMap<(&String, Subject), Changes> = BTreeMap::new();
     for instance in last.instances.iter().chain(now.instances.iter().filter(|it| !before.contains_key(&it.id))) {
         let (old, new) = (before.get(&instance.id), after.get(&instance.id));
         if old == new

@@ -1,10 +1,11 @@
 //! An instance's prompt. It is made from labels, field by field, and never from a whole fact.
 
 use super::Benchmark;
-use crate::export::{brief::protocol_text, method};
+use crate::export::{brief::protocol_text, fill, method};
 use goldtrace_grade::extraction::slots;
+use goldtrace_grade::instance::whole::{Planned, Whole};
 use goldtrace_grade::instance::{Drawn, Instance, Question, Rated, Screened, Slots};
-use goldtrace_model::{Kind, Role, Task, Tool};
+use goldtrace_model::{Kind, Measure, Positive, Role, Task, Tool};
 use std::fmt::Write;
 
 /// What each domain asks about.
@@ -31,14 +32,25 @@ const DOMAINS: [(&str, &str); 12] = [
 
 const CHANGE: &str = "the mean change from baseline, its standard deviation and the number analysed";
 
+const RECORD: &str = "\n\n## The record\n\n";
+const TASK: &str = "\n\n## Your task\n\n";
+
+/// The title and abstract that a screening prompt shows.
+pub fn record_in(prompt: &str) -> Option<&str> {
+    Some(prompt.split_once(RECORD)?.1.rsplit_once(TASK)?.0)
+}
+
 pub fn of(benchmark: &Benchmark, instance: &Instance) -> String {
     let protocol = benchmark.protocols.get(&instance.review);
+    let criteria = || {
+        protocol.map(|it| format!("Title: {}\n\n{}", it.title, protocol_text(it, Task::Screening))).unwrap_or_default()
+    };
     let (task, form) = match &instance.question {
         Question::Record(it) => {
             let text = instance.abstract_sha256().and_then(|digest| benchmark.abstracts.get(&digest));
-            let criteria = protocol.map(|it| format!("Title: {}\n\n{}", it.title, protocol_text(it, instance.task)));
-            record(it, instance.task, &criteria.unwrap_or_default(), text)
+            record(it, instance.task == Task::Fulltext, &criteria(), text)
         }
+        Question::Review(it) => return whole_review(it, &criteria()),
         Question::Judgements(all) => judgements(all, protocol.and_then(|it| it.rob_rubric.as_deref())),
         Question::Slots(it) => extraction(it),
         Question::Analysis(it) => analysis(it),
@@ -49,17 +61,17 @@ pub fn of(benchmark: &Benchmark, instance: &Instance) -> String {
     )
 }
 
-fn record(it: &Screened, task: Task, criteria: &str, text: Option<&String>) -> (String, String) {
-    let meaning = match (task, it.is_final) {
-        (Task::Fulltext, _) => "Read the attached paper. Answer `include` if it meets all of the review's criteria",
+fn record(it: &Screened, is_fulltext: bool, criteria: &str, text: Option<&String>) -> (String, String) {
+    let meaning = match (is_fulltext, it.is_final) {
+        (true, _) => "Read the attached paper. Answer `include` if it meets all of the review's criteria",
         (_, true) => "Answer `include` if the record reports a study that will end up in the review",
         (_, false) => {
             "Answer `include` if the record may meet the review's criteria, so that its full text should be read"
         }
     };
-    let record = text.map(|text| format!("\n\n## The record\n\n{text}")).unwrap_or_default();
+    let record = text.map(|text| format!("{RECORD}{text}")).unwrap_or_default();
     let task = format!(
-        "You are screening for a systematic review.\n\n## The review\n\n{criteria}{record}\n\n## Your task\n\n\
+        "You are screening for a systematic review.\n\n## The review\n\n{criteria}{record}{TASK}\
          {meaning}, and `exclude` otherwise. A mistake costs more the rarer the right decision is."
     );
     (task, r#"{"decision": "DECISION"}"#.to_owned())
@@ -136,11 +148,36 @@ fn analysis(it: &Drawn) -> (String, String) {
         );
     }
     task.push_str("```\n\n## The method\n\nIn a formula, 1 is the experimental arm and 2 the control.\n");
-    method::steps_for(&it.method, &[it.kind], Vec::new()).iter().for_each(|step| _ = write!(task, "\n- {step}"));
+    let steps = method::steps_for(&it.method, &[it.kind], Vec::new());
+    steps.iter().chain(&method::as_ratio(&it.method)).for_each(|step| _ = write!(task, "\n- {step}"));
     let _ = write!(
         task,
         "\n\nGive the pooled estimate and its 95% confidence limits. Each must be right to within {}.",
         it.tolerance
     );
     (task, r#"{"estimate": NUMBER, "ci_low": NUMBER, "ci_high": NUMBER}"#.to_owned())
+}
+
+fn whole_review(it: &Whole, criteria: &str) -> String {
+    let plan = |Planned { name, scope, method, positive, .. }: &Planned| {
+        let has_counts = it.arms.iter().any(|arm| arm.kind.is_counted());
+        let kinds: &[Kind] = match method.measure {
+            Measure::Smd if has_counts => &[Kind::Continuous, Kind::Dichotomous],
+            Measure::Md | Measure::Smd => &[Kind::Continuous],
+            Measure::Rr | Measure::Or | Measure::Rd => &[Kind::Dichotomous],
+            Measure::Hr | Measure::Irr | Measure::Ratio | Measure::Diff => &[],
+        };
+        let sign = positive.map(|positive| {
+            let side = if positive == Positive::Benefit { "experimental" } else { "control" };
+            format!("Change the sign of y where that is needed for a positive y to favour the {side} arm.")
+        });
+        let steps: String =
+            method::steps_for(method, kinds, Vec::from_iter(sign)).iter().map(|it| format!("\n- {it}")).collect();
+        format!("### `{name}`\n\n{scope} The measure is {}, and the model {}.\n{steps}", method.measure, method.model)
+    };
+    let plans = it.analyses.iter().map(plan).collect::<Vec<_>>().join("\n\n");
+    fill(
+        include_str!("review.md"),
+        &[("CRITERIA", criteria), ("UNTIL", &it.window.until.to_string()), ("PLAN", &plans)],
+    )
 }

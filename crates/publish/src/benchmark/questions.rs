@@ -1,13 +1,14 @@
 //! One review's gold as instances, and why the rest of it gives none.
 
 use super::splits::{self, Claims};
-use super::{Why, Withheld, names};
+use super::{Why, Withheld, names, whole};
+use goldtrace_grade::Subject;
 use goldtrace_grade::asked::reported;
 use goldtrace_grade::extraction::{Slot, grounded, slots};
 use goldtrace_grade::instance::{Document, Instance, Question, Rated, Screened, Slots, draw};
 use goldtrace_model::{
-    ArmFact, Basis, DecisionFact, Digest, GroundingLine, Held, Manifest, Papers, PrintedLine, Protocol, Released,
-    Result, RobFact, STUDY_LEVEL, Split, Splitting, Stage, Task, id::slug,
+    ArmFact, Basis, DecisionFact, Digest, GroundingLine, Held, Manifest, Papers, PrintedLine, Protocol, RecordLine,
+    Released, Result, RobFact, STUDY_LEVEL, Split, Splitting, Stage, Task, id::slug,
 };
 use goldtrace_sources::workspace::config::Config;
 use serde::de::DeserializeOwned;
@@ -20,6 +21,8 @@ pub struct Source<'a> {
     pub papers: &'a Papers,
     /// Each record's title and abstract in the source, by its key. `None` if that is not at hand.
     pub abstracts: Option<&'a HashMap<String, String>>,
+    /// Reads the records that its replay labelled.
+    pub records: &'a dyn Fn() -> Result<Vec<RecordLine>>,
 }
 
 /// What a review could ask, before it is set beside the others.
@@ -31,12 +34,12 @@ pub struct Offer {
     pub(super) candidates: Vec<(Instance, Vec<String>)>,
     pub(super) withheld: Withheld,
     pub(super) claims: Claims,
+    /// The names of each study, by its slug.
+    pub(super) trials: HashMap<String, Vec<String>>,
 }
 
 struct Builder<'a> {
     source: &'a Source<'a>,
-    /// The names of each study, by its slug.
-    trials: HashMap<String, Vec<String>>,
     out: Offer,
 }
 
@@ -51,10 +54,12 @@ pub fn offer(source: &Source<'_>) -> Result<Offer> {
         candidates: Vec::new(),
         withheld: Withheld::new(),
         claims: trials.iter().map(|(study, names)| (names.clone(), config.split.of(study))).collect(),
+        trials,
     };
-    let mut builder = Builder { source, trials, out };
+    let mut builder = Builder { source, out };
     let all = slots(&builder.lines::<ArmFact>(Task::Extraction.files()[0])?);
     builder.extraction(&all)?;
+    builder.whole_review(&all)?;
     builder.analyses(all);
     builder.judgements()?;
     builder.records(Task::Screening)?;
@@ -63,7 +68,7 @@ pub fn offer(source: &Source<'_>) -> Result<Offer> {
 }
 
 /// How a paper was read says nothing of the paper.
-fn document(held: &Held) -> Document {
+pub(super) fn document(held: &Held) -> Document {
     Document::Paper(Held { reading: None, ..held.clone() }.into())
 }
 
@@ -72,15 +77,15 @@ impl Builder<'_> {
         self.source.gold.lines(&self.out.review, file)
     }
 
-    fn withhold(&mut self, task: Task, why: Why) {
-        *self.out.withheld.entry((self.out.review.clone(), task, why)).or_default() += 1;
+    fn withhold(&mut self, task: impl Into<Subject>, why: Why) {
+        *self.out.withheld.entry((self.out.review.clone(), task.into(), why)).or_default() += 1;
     }
 
     fn about_study(&mut self, task: Task, study: &str, question: Question) {
         let (key, documents) = (slug(study), self.source.papers.of(study).map(document).collect());
         let instance =
-            Instance::new(&self.out.review, task, &key, self.source.config.split.of(&key), documents, question);
-        self.out.candidates.push((instance, self.trials.get(&key).cloned().unwrap_or_default()));
+            Instance::new(&self.out.review, task.into(), &key, self.source.config.split.of(&key), documents, question);
+        self.out.candidates.push((instance, self.out.trials.get(&key).cloned().unwrap_or_default()));
     }
 
     fn extraction(&mut self, all: &[Slot]) -> Result<()> {
@@ -126,14 +131,32 @@ impl Builder<'_> {
         Ok(())
     }
 
+    fn whole_review(&mut self, slots: &[Slot]) -> Result<()> {
+        let Source { config, manifest, .. } = self.source;
+        let has_analysis = manifest.tasks.get(&Task::Analysis).is_some_and(|tally| tally.accepted > 0);
+        let (Splitting::Whole(split), Some(_), true) = (config.split, &config.search, has_analysis) else {
+            return Ok(());
+        };
+        match whole::of(self.source, slots)? {
+            Ok((whole, documents)) => {
+                let question = Question::Review(whole.into());
+                let instance = Instance::new(&self.out.review, Subject::Review, "", split, documents, question);
+                self.out.candidates.push((instance, Vec::new()));
+            }
+            Err(why) => self.withhold(Subject::Review, why),
+        }
+        Ok(())
+    }
+
     /// A collection's trials share no question, and so are not pooled.
     fn analyses(&mut self, all: Vec<Slot>) {
         let Splitting::Whole(split) = self.source.config.split else { return };
         for drawn in draw::all(&self.out.review, &all) {
             let units =
-                drawn.trials.iter().filter_map(|trial| self.trials.get(trial.study())).flatten().cloned().collect();
+                drawn.trials.iter().filter_map(|trial| self.out.trials.get(trial.study())).flatten().cloned().collect();
             let (review, key) = (&self.out.review, drawn.key());
-            let instance = Instance::new(review, Task::Analysis, &key, split, Vec::new(), Question::Analysis(drawn));
+            let instance =
+                Instance::new(review, Task::Analysis.into(), &key, split, Vec::new(), Question::Analysis(drawn));
             self.out.candidates.push((instance, units));
         }
     }
@@ -179,7 +202,7 @@ impl Builder<'_> {
         // Only a record's own label could say that it alone is final.
         let is_final = facts.iter().any(|fact| fact.basis == Basis::Inferred || fact.stage == Stage::Final);
         let fulltexts: HashMap<&String, &Held> = papers.fulltexts.iter().map(|held| (&held.study, held)).collect();
-        let fetched: HashMap<&String, Digest> = papers.abstracts.iter().map(|it| (&it.record, it.sha256)).collect();
+        let fetched = papers.fetched_abstracts();
         for fact in facts {
             let shown = abstracts.and_then(|all| all.get(&fact.record));
             let digest = fetched.get(&fact.record).copied().or_else(|| shown.map(Digest::of));
@@ -196,9 +219,10 @@ impl Builder<'_> {
                     let DecisionFact { record, decision, .. } = fact;
                     let question =
                         Question::Record(Screened { record: record.clone(), is_final, decision, wrong: 0.0 });
-                    self.out
-                        .candidates
-                        .push((Instance::new(&self.out.review, task, &record, split, vec![own], question), units));
+                    self.out.candidates.push((
+                        Instance::new(&self.out.review, task.into(), &record, split, vec![own], question),
+                        units,
+                    ));
                 }
                 Err(why) => self.withhold(task, why),
             }

@@ -6,6 +6,8 @@ use goldtrace_model::{Code, Finding, Result};
 /// Harbor hands some agents the instruction as one argument, which Linux limits to 128 KiB.
 const MAX_LISTED_BYTES: usize = 64 << 10;
 
+pub(super) const OFFLINE: &str = "network_mode = \"no-network\"";
+
 pub fn files(tasks: &[Runnable]) -> Result<Files> {
     let mut files = Files::new();
     for task in tasks {
@@ -14,9 +16,10 @@ pub fn files(tasks: &[Runnable]) -> Result<Files> {
             .map_err(|error| Finding::error(Code::Io, format!("cannot write {name}/task.toml: {error}")))?;
         let items = format!("{{\"canary\": \"{CANARY}\", \"items\": [\n{}\n]}}\n", task.brief.items.join(",\n"));
         let solution = task.fill(include_str!("templates/solve.sh"), &[("ORACLE", &task.oracle)]);
+        let settings = [("NAME", &*name), ("SERVERS", ""), ("NETWORK", OFFLINE), ("METADATA", &metadata)];
         let own = [
             ("instruction.md", instruction(task).into()),
-            ("task.toml", task.fill(include_str!("templates/task.toml"), &[("METADATA", &metadata)]).into()),
+            ("task.toml", task.fill(include_str!("templates/task.toml"), &settings).into()),
             ("environment/Dockerfile", task.fill(include_str!("templates/Dockerfile"), &[]).into()),
             ("environment/input/items.json", items.into()),
             ("solution/solve.sh", File::Script(solution)),

@@ -24,7 +24,7 @@ pub fn steps(fact: &AnalysisFact) -> Vec<String> {
         format!("After that, a {sign} favours the {side} arm.")
     }));
     let kinds: Vec<Kind> = fact.calc.inputs.iter().filter_map(EffectInput::reported).map(kind).collect();
-    steps_for(method, &kinds, reversal)
+    steps_for(method, &kinds, reversal).into_iter().chain(as_ratio(method)).collect()
 }
 
 /// For results of these kinds. `reversal` are the steps between computing the effects and pooling them.
@@ -58,10 +58,12 @@ pub fn steps_for(method: &Method, kinds: &[Kind], reversal: Vec<String>) -> Vec<
     steps.push(model(method).to_owned());
     steps.push(interval(method).to_owned());
     steps.extend(method.level.map(|_| format!("Its level is {}, not 95%.", method.percent())));
-    if method.measure.is_ratio() {
-        steps.push("Report the exponential of the pooled log ratio and of its limits.".to_owned());
-    }
     steps
+}
+
+/// The last step, where a result is asked for on the scale that people read.
+pub fn as_ratio(method: &Method) -> Option<String> {
+    method.measure.is_ratio().then(|| "Report the exponential of the pooled log ratio and of its limits.".to_owned())
 }
 
 fn from_scores(method: &Method) -> String {

@@ -4,6 +4,7 @@ pub(crate) mod brief;
 pub mod dataset;
 pub mod documents;
 pub mod harbor;
+pub mod harbor_instances;
 pub mod inspect;
 pub mod jsonl;
 pub(crate) mod method;
@@ -69,7 +70,7 @@ impl ReviewGold {
 }
 
 /// Replaces each `@NAME@` of a template, and `@CANARY@`. A value is never searched for further names.
-fn fill(template: &str, values: &[(&str, &str)]) -> String {
+pub(crate) fn fill(template: &str, values: &[(&str, &str)]) -> String {
     let (mut filled, mut rest) = (String::new(), template);
     while let Some((before, after)) = rest.split_once('@') {
         filled.push_str(before);

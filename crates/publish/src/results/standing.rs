@@ -1,15 +1,15 @@
 //! One task's scores, with intervals that allow for a review's instances being alike.
 
 use super::{Attempts, logs::Tokens};
-use goldtrace_model::stats::dist::t_quantile;
+use goldtrace_grade::instance::failure::Failure;
+use goldtrace_model::stats::summary::{clustered, deviation, mean};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
-/// Fewer reviews say too little of how reviews differ.
-const FEWEST_REVIEWS: usize = 3;
-
 #[derive(Serialize)]
 pub struct Standing {
+    pub model: String,
+    pub effort: Option<String>,
     /// The mean reward of the instances that have a reply, each averaged over its repeats. `None` if there is none.
     pub score: Option<f64>,
     pub interval: Option<[f64; 2]>,
@@ -23,6 +23,12 @@ pub struct Standing {
     pub unreadable: usize,
     pub tokens: Option<Tokens>,
     pub cost: Option<f64>,
+    /// The cost of one reply, on average.
+    pub cost_per_reply: Option<f64>,
+    /// Over all its replies.
+    pub failures: BTreeMap<Failure, usize>,
+    /// The whole reviews that came without the tools' log, so that unread papers could not be counted.
+    pub unlogged: usize,
     /// From each other system, on the instances that both answered.
     pub differences: BTreeMap<String, Difference>,
 }
@@ -34,51 +40,43 @@ pub struct Difference {
     pub instances: usize,
 }
 
-fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
+fn average(rewards: &[f64]) -> Option<f64> {
+    mean(rewards.iter().copied())
 }
 
-/// The mean, and its cluster-robust 95% interval. `values` are sorted by their review.
-fn estimate(values: &[(&str, f64)]) -> Option<(f64, Option<[f64; 2]>)> {
-    let count = (!values.is_empty()).then_some(values.len() as f64)?;
-    let mean = values.iter().map(|(_, value)| value).sum::<f64>() / count;
-    let residual = |own: &[(&str, f64)]| own.iter().map(|(_, value)| value - mean).sum::<f64>();
-    let squares: Vec<f64> = values.chunk_by(|a, b| a.0 == b.0).map(|own| residual(own).powi(2)).collect();
-    let interval = (squares.len() >= FEWEST_REVIEWS).then(|| {
-        let reviews = squares.len() as f64;
-        let reach =
-            t_quantile(0.975, reviews - 1.0) * (reviews / (reviews - 1.0) * squares.iter().sum::<f64>()).sqrt() / count;
-        [mean - reach, mean + reach]
-    });
-    Some((mean, interval))
-}
-
-fn difference(one: &Attempts<'_>, other: &Attempts<'_>) -> Option<Difference> {
-    let shared = one.rewards.iter().filter_map(|(key, own)| Some((key.0, mean(own) - mean(other.rewards.get(key)?))));
+fn difference(one: &Attempts, other: &Attempts) -> Option<Difference> {
+    let shared =
+        one.rewards.iter().filter_map(|(key, own)| Some((&*key.0, average(own)? - average(other.rewards.get(key)?)?)));
     let shared: Vec<_> = shared.collect();
-    estimate(&shared).map(|(mean, interval)| Difference { mean, interval, instances: shared.len() })
+    clustered(&shared).map(|(mean, interval)| Difference { mean, interval, instances: shared.len() })
 }
 
-pub(super) fn all(systems: &BTreeMap<&String, Attempts<'_>>) -> Vec<(String, Standing)> {
-    let one = |(&name, own): (&&String, &Attempts<'_>)| {
-        let values: Vec<_> = own.rewards.iter().map(|((review, _), rewards)| (*review, mean(rewards))).collect();
-        let (score, interval) = estimate(&values).unzip();
+pub(super) fn all(systems: &BTreeMap<&String, Attempts>) -> Vec<(String, Standing)> {
+    let one = |(&name, own): (&&String, &Attempts)| {
+        let values: Vec<_> =
+            own.rewards.iter().filter_map(|((review, _), it)| Some((&**review, average(it)?))).collect();
+        let (score, interval) = clustered(&values).unzip();
         let repeats = own.rewards.values().map(Vec::len).min().unwrap_or(0);
-        let runs: Vec<f64> =
-            (0..repeats).map(|at| mean(&own.rewards.values().map(|it| it[at]).collect::<Vec<_>>())).collect();
-        let squares: f64 = runs.iter().map(|run| (run - mean(&runs)).powi(2)).sum();
+        let runs: Vec<f64> = (0..repeats).filter_map(|at| mean(own.rewards.values().map(|it| it[at]))).collect();
+        let (cost, replies) =
+            ((!own.is_unpriced).then_some(own.cost), own.rewards.values().map(Vec::len).sum::<usize>());
         let others = systems.iter().filter(|(other, _)| **other != name);
         let standing = Standing {
+            model: own.model.clone(),
+            effort: own.effort.clone(),
             score,
             interval: interval.flatten().map(|[low, high]| [low, high.min(1.0)]),
             instances: values.len(),
             reviews: values.chunk_by(|a, b| a.0 == b.0).count(),
             repeats,
-            repeat_sd: (repeats > 1).then(|| (squares / (repeats - 1) as f64).sqrt()),
+            repeat_sd: deviation(&runs),
             harness_errors: own.harness_errors,
-            unreadable: own.unreadable,
+            unreadable: own.failures.get(&Failure::Unreadable).copied().unwrap_or(0),
             tokens: own.tokens,
-            cost: (!own.is_unpriced).then_some(own.cost),
+            cost,
+            cost_per_reply: cost.filter(|_| replies > 0).map(|cost| cost / replies as f64),
+            failures: own.failures.clone(),
+            unlogged: own.unlogged,
             differences: others
                 .filter_map(|(other, theirs)| Some(((*other).clone(), difference(own, theirs)?)))
                 .collect(),
@@ -86,15 +84,4 @@ pub(super) fn all(systems: &BTreeMap<&String, Attempts<'_>>) -> Vec<(String, Sta
         (name.clone(), standing)
     };
     systems.iter().map(one).collect()
-}
-
-#[test]
-fn more_instances_of_the_same_reviews_do_not_narrow_the_interval_and_two_reviews_give_none() {
-    let of = |each: usize| [("a", 0.2), ("b", 0.5), ("c", 0.8)].map(|it| vec![it; each]).concat();
-    // The t interval of three means: 0.5 ± 4.302653 × 0.3 / √3.
-    for values in [of(1), of(500)] {
-        let [low, high] = estimate(&values).unwrap().1.unwrap();
-        assert!((low + 0.245241).abs() < 1e-6 && (high - 1.245241).abs() < 1e-6);
-    }
-    assert_eq!(estimate(&of(9)[..18]).unwrap().1, None);
 }

@@ -13,6 +13,7 @@ mod shell;
 use crate::benchmark::Counts;
 pub use data::{Evidence, Population, ReviewData, Summary};
 use goldtrace_model::Result;
+pub use overview::task_name;
 
 /// Path within the site to content.
 pub type Pages = std::collections::BTreeMap<String, Vec<u8>>;

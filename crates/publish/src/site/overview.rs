@@ -18,6 +18,10 @@ fn words(task: Task) -> (&'static str, &'static str) {
     }
 }
 
+pub fn task_name(task: Task) -> &'static str {
+    words(task).0
+}
+
 fn grounded(tally: &Tally) -> usize {
     tally.grounding.iter().filter(|(verdict, _)| verdict.is_grounded()).map(|(_, count)| count).sum()
 }

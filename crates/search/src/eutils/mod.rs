@@ -15,7 +15,7 @@ use url::Url;
 
 pub const NCBI: &str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/";
 /// esearch lists no more than this, whatever the count.
-const CAP: usize = 9_999;
+pub const CAP: usize = 9_999;
 const LAST_PMID: u32 = 999_999_999;
 const BATCH: usize = 500;
 const LOOK_UP: usize = 50;
@@ -30,7 +30,8 @@ pub struct Settings {
     pub rate: Option<usize>,
 }
 
-struct Connection {
+/// Its rate holds over all the threads that share it.
+pub struct Connection {
     http: Http,
     base: Url,
     /// `tool`, `email` and `api_key`.
@@ -49,8 +50,8 @@ fn unreachable(service: &str, why: &str) -> Finding {
         .fix("run the command again: it goes on where it stopped")
 }
 
-impl<'a> Client<'a> {
-    pub fn connect(net: Net, settings: &Settings, journal: Journal<'a>, step: &'a dyn Fn(&str)) -> Result<Self> {
+impl Connection {
+    pub fn open(net: Net, settings: &Settings) -> Result<Self> {
         let sound = |url: &Url| {
             (url.scheme() == "https" || (url.scheme() == "http" && is_loopback(url)))
                 && url.username().is_empty()
@@ -80,32 +81,12 @@ impl<'a> Client<'a> {
             ("api_key", settings.api_key.clone()),
         ];
         let caller = caller.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
-        Ok(Self { connection: Some(Connection { http, base, caller }), journal, step })
+        Ok(Self { http, base, caller })
     }
 
-    /// Answers from the replies of a finished replay.
-    pub fn recorded(journal: Journal<'a>, step: &'a dyn Fn(&str)) -> Self {
-        Self { connection: None, journal, step }
-    }
-
-    fn ask<T>(
-        &self,
-        utility: &str,
-        form: &[(&str, &str)],
-        read: impl Fn(Reply) -> std::result::Result<T, Fault>,
-    ) -> Result<T> {
-        let read = |body: &[u8]| read(reply::read(body)?);
-        let request = Digest::of(format!(
-            "{utility}\n{}",
-            form.iter().map(|(name, value)| format!("{name}={value}\n")).collect::<String>()
-        ));
-        if let Some(answer) = self.journal.get(request)?.and_then(|body| read(&body).ok()) {
-            return Ok(answer);
-        }
-        let Some(Connection { http, base, caller }) = &self.connection else {
-            return Err(unreachable("the store", "it lacks a reply of the recorded search")
-                .fix("run `goldtrace search replay` again"));
-        };
+    /// Gives what was read, and the reply's bytes.
+    fn ask<T>(&self, utility: &str, form: &[(&str, &str)], read: Reader<'_, T>) -> Result<(T, Vec<u8>)> {
+        let Self { http, base, caller } = self;
         let url =
             base.join(&format!("{utility}.fcgi")).map_err(|error| unreachable(base.as_str(), &error.to_string()))?;
         let form: Vec<_> = [("db", "pubmed"), ("retmode", "xml")]
@@ -114,7 +95,66 @@ impl<'a> Client<'a> {
             .copied()
             .chain(caller.iter().map(|(name, value)| (*name, value.as_str())))
             .collect();
-        let (answer, body) = http.post(&url, &form, read).map_err(|why| unreachable(url.as_str(), &why))?;
+        http.post(&url, &form, |body| read(reply::read(body)?)).map_err(|why| unreachable(url.as_str(), &why))
+    }
+
+    /// Some of a query's hits. Nothing is kept.
+    pub fn page(&self, term: &str, start: usize, most: usize) -> Result<Searched> {
+        let form = [("term", term), ("retstart", &start.to_string()), ("retmax", &most.to_string())];
+        Ok(self.ask("esearch", &form, &|reply| hits(reply, start, most))?.0)
+    }
+
+    /// The records that the service has of these. Nothing is kept.
+    pub fn records(&self, pmids: &[Pmid]) -> Result<Vec<Record>> {
+        let ask = |batch: &[Pmid]| Ok(self.ask("efetch", &[("id", &listed(batch))], &records)?.0);
+        Ok(pmids.chunks(BATCH).map(ask).collect::<Result<Vec<_>>>()?.concat())
+    }
+}
+
+type Reader<'a, T> = &'a dyn Fn(Reply) -> std::result::Result<T, Fault>;
+
+fn hits(reply: Reply, start: usize, most: usize) -> std::result::Result<Searched, Fault> {
+    match reply {
+        Reply::Search(found) if found.ids.len() >= found.count.saturating_sub(start).min(most) => Ok(found),
+        _ => Err(Fault::Doubtful("the reply lists fewer records than it counts".to_owned())),
+    }
+}
+
+fn records(reply: Reply) -> std::result::Result<Vec<Record>, Fault> {
+    match reply {
+        Reply::Records(records) => Ok(records),
+        Reply::Search(_) => Err(Fault::Doubtful("the reply is a search, not records".to_owned())),
+        Reply::Other(root) => Err(Fault::Doubtful(format!("the reply is a {root}, not records"))),
+    }
+}
+
+fn listed(pmids: &[Pmid]) -> String {
+    pmids.iter().map(Pmid::to_string).collect::<Vec<_>>().join(",")
+}
+
+impl<'a> Client<'a> {
+    pub fn connect(net: Net, settings: &Settings, journal: Journal<'a>, step: &'a dyn Fn(&str)) -> Result<Self> {
+        Ok(Self { connection: Some(Connection::open(net, settings)?), journal, step })
+    }
+
+    /// Answers from the replies of a finished replay.
+    pub fn recorded(journal: Journal<'a>, step: &'a dyn Fn(&str)) -> Self {
+        Self { connection: None, journal, step }
+    }
+
+    fn ask<T>(&self, utility: &str, form: &[(&str, &str)], read: Reader<'_, T>) -> Result<T> {
+        let request = Digest::of(format!(
+            "{utility}\n{}",
+            form.iter().map(|(name, value)| format!("{name}={value}\n")).collect::<String>()
+        ));
+        if let Some(answer) = self.journal.get(request)?.and_then(|body| reply::read(&body).and_then(read).ok()) {
+            return Ok(answer);
+        }
+        let Some(connection) = &self.connection else {
+            return Err(unreachable("the store", "it lacks a reply of the recorded search")
+                .fix("run `goldtrace search replay` again"));
+        };
+        let (answer, body) = connection.ask(utility, form, read)?;
         self.journal.put(request, &body)?;
         Ok(answer)
     }
@@ -127,10 +167,7 @@ impl<'a> Client<'a> {
                 "spell some of them out with a [[search.repair]], or replay it on an offline index with --index",
             ));
         }
-        self.ask("esearch", &[("term", term), ("retmax", &most.to_string())], |reply| match reply {
-            Reply::Search(found) if found.ids.len() >= found.count.min(most) => Ok(found),
-            _ => Err(Fault::Doubtful("the reply lists fewer records than it counts".to_owned())),
-        })
+        self.ask("esearch", &[("term", term), ("retmax", &most.to_string())], &|reply| hits(reply, 0, most))
     }
 
     /// Every hit of a query, sorted. Past the cap, ranges of PMIDs are halved until each is listed whole.
@@ -165,12 +202,7 @@ impl<'a> Client<'a> {
     }
 
     fn efetch(&self, pmids: &[Pmid]) -> Result<Vec<Record>> {
-        let ids = pmids.iter().map(Pmid::to_string).collect::<Vec<_>>().join(",");
-        self.ask("efetch", &[("id", &ids)], |reply| match reply {
-            Reply::Records(records) => Ok(records),
-            Reply::Search(_) => Err(Fault::Doubtful("the reply is a search, not records".to_owned())),
-            Reply::Other(root) => Err(Fault::Doubtful(format!("the reply is a {root}, not records"))),
-        })
+        self.ask("efetch", &[("id", &listed(pmids))], &records)
     }
 }
 

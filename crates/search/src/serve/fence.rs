@@ -32,10 +32,8 @@ impl Fence {
             }
         }
         for (doi, line) in &list.dois {
-            let term =
-                Term { text: doi.clone(), quoted: true, field: Field::ArticleId, explode: true, proximity: None };
             let mut matched = false;
-            for pmid in index.search(&Query::Term(term), None)?.pmids {
+            for pmid in index.search(&by_doi(doi), None)?.pmids {
                 if index.get(pmid)?.is_some_and(|record| record.doi.as_deref() == Some(doi)) {
                     blocked.insert(pmid);
                     matched = true;
@@ -93,26 +91,32 @@ impl Fence {
             return Ok(None);
         }
         let record = self.index.get(pmid).map_err(|_| FAULT)?;
-        Ok(record.filter(|record| {
-            let dates = &record.dates;
-            [DateField::Crdt, self.field].iter().all(|field| {
-                let date = match field {
-                    DateField::Crdt if !self.index.snapshot().sound_dates && may_be_made_up(record) => None,
-                    DateField::Crdt => record.created_by(),
-                    DateField::Edat => dates.edat,
-                    DateField::Mhda => dates.mhda,
-                    DateField::Pdat => dates.published.iter().min().copied(),
-                };
-                date.is_some_and(|date| date <= self.until)
-            })
-        }))
+        let is_doubtful = |record: &Record| !self.index.snapshot().sound_dates && may_be_made_up(record);
+        Ok(record.filter(|record| !is_doubtful(record) && is_dated_by(record, self.field, self.until)))
     }
+}
+
+/// Whether the day of its creation, and its date of `field`, are known and no later than `until`.
+pub(super) fn is_dated_by(record: &Record, field: DateField, until: Date) -> bool {
+    [DateField::Crdt, field].iter().all(|field| {
+        let date = match field {
+            DateField::Crdt => record.created_by(),
+            DateField::Edat => record.dates.edat,
+            DateField::Mhda => record.dates.mhda,
+            DateField::Pdat => record.dates.published.iter().min().copied(),
+        };
+        date.is_some_and(|date| date <= until)
+    })
 }
 
 /// Whether an older index's creation date looks like one that its release filled in: the first of a month for an
 /// incomplete date, or an entry date, which PubMed sets back to the day of publication for a record that it adds late.
 fn may_be_made_up(Record { dates, .. }: &Record) -> bool {
     dates.crdt.is_some_and(|created| created.day == 1 && dates.edat.is_none_or(|entered| entered == created))
+}
+
+pub(super) fn by_doi(doi: &str) -> Query {
+    Query::Term(Term { text: doi.to_owned(), quoted: true, field: Field::ArticleId, explode: true, proximity: None })
 }
 
 fn refusal(error: Finding) -> String {

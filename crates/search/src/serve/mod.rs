@@ -6,6 +6,7 @@ mod fence;
 mod fetch;
 mod history;
 mod info;
+mod library;
 mod params;
 mod reply;
 mod search;
@@ -14,6 +15,7 @@ mod summary;
 
 pub use block::BlockList;
 pub use fence::Fence;
+pub use library::{Library, Page};
 
 use goldtrace_sources::net::{Reply, Request};
 use history::History;

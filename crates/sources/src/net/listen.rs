@@ -18,6 +18,9 @@ pub struct Request {
     pub path: String,
     /// The query string's pairs, then those of a posted form.
     pub form: Vec<(String, String)>,
+    pub body: Vec<u8>,
+    /// Whether a web page sent it.
+    pub has_origin: bool,
 }
 
 pub struct Reply {
@@ -84,7 +87,8 @@ async fn answer(handler: Handler, request: extract::Request) -> Reply {
     let work = move || {
         let parts = [head.uri.query().unwrap_or_default().as_bytes(), &body];
         let form = parts.into_iter().flat_map(|part| url::form_urlencoded::parse(part).into_owned()).collect();
-        handler(Request { path: head.uri.path().to_owned(), form })
+        let has_origin = head.headers.contains_key(header::ORIGIN);
+        handler(Request { path: head.uri.path().to_owned(), form, body: body.into(), has_origin })
     };
     tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| Reply::text(500, "The request failed.\n"))
 }

@@ -5,6 +5,7 @@ mod git;
 mod http;
 mod links;
 mod listen;
+pub mod mcp;
 mod patience;
 #[cfg(feature = "postgres")]
 mod postgres;

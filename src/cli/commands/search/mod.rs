@@ -4,7 +4,7 @@ mod index;
 mod merge;
 mod query;
 mod replay;
-mod serve;
+pub mod serve;
 mod show;
 mod translate;
 

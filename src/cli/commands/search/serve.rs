@@ -3,7 +3,7 @@
 use crate::cli::{output::Show, session::Session};
 use crate::ops::search::serve::{self, Options};
 use goldtrace_model::{Date, DateField, Result};
-use std::net::{IpAddr, Ipv4Addr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -21,12 +21,24 @@ pub struct Args {
     /// Hide the PMIDs and DOIs that this file lists; may be repeated
     #[arg(long, value_name = "FILE")]
     block: Vec<PathBuf>,
+    #[command(flatten)]
+    address: Address,
+}
+
+#[derive(clap::Args)]
+pub struct Address {
     /// The address to listen on
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1", value_parser = host)]
     host: IpAddr,
     /// The port; 0 takes any free one
     #[arg(long, value_name = "N", default_value_t = 0)]
     port: u16,
+}
+
+impl Address {
+    pub fn socket(&self) -> SocketAddr {
+        (self.host, self.port).into()
+    }
 }
 
 fn date_field(text: &str) -> std::result::Result<DateField, &'static str> {
@@ -47,7 +59,7 @@ pub fn run(args: &Args, session: &Session<'_>) -> Result<u8> {
         until: args.until,
         field: args.date_field,
         block: args.block.iter().map(|path| session.resolve(path)).collect(),
-        address: (args.host, args.port).into(),
+        address: args.address.socket(),
     })?;
     let status = session.output.finish(listening, Show::All, |listening| format!("{}\n", listening.url));
     if status == 0 {

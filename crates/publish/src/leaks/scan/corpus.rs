@@ -3,7 +3,7 @@
 use crate::leaks::runs::{Hashed, Index};
 use goldtrace_gold::Context;
 use goldtrace_model::{Code, Digest, Finding, Record, Result};
-use goldtrace_papers::{DEMO_ARTICLES, DEMO_PAPER, Ocr, Options, Page, held, pdf::Pdf};
+use goldtrace_papers::{DEMO_PAPER, MOSS_ARTICLES, Ocr, Options, Page, TEA_ARTICLES, held, pdf::Pdf};
 use goldtrace_search::eutils::records_in;
 use goldtrace_sources::records::{self, labelled::source::unpacked};
 use goldtrace_sources::store::{self, Object};
@@ -36,7 +36,7 @@ struct Gathered {
 
 pub fn gather(context: &Context<'_>, reviews: &[Review], more: &[PathBuf]) -> Result<Corpus> {
     let mut all = Gathered::default();
-    all.seen.extend(DEMO_ARTICLES.into_iter().chain([DEMO_PAPER]).map(Digest::of));
+    all.seen.extend([TEA_ARTICLES, MOSS_ARTICLES].concat().into_iter().chain([DEMO_PAPER]).map(Digest::of));
     for review in reviews.par_iter().with_max_len(1).map(|review| named(context, review)).collect::<Vec<_>>() {
         all.join(review?);
     }

@@ -21,7 +21,7 @@ pub use labels::{Codes, Draw, Labels};
 pub use papers::{Overrule, PaperRules, Repository};
 pub use rob::{CheckRule, LongRob, OverallCheck, Rob};
 pub use screening::{Sample, Screening};
-pub use search::{Lines, Search, Syntax};
+pub use search::{Lines, Search, Syntax, Tools};
 pub use selector::{Match, Selector, Text};
 pub use table::{Aliases, Keys, Layout, Mark, TableSpec};
 
@@ -69,6 +69,9 @@ pub struct Config {
     /// How a replayed search becomes screening gold.
     #[serde(default)]
     pub screening: Screening,
+    /// What the tools of the whole-review task hide.
+    #[serde(default)]
+    pub tools: Tools,
     /// A labelled screening set.
     pub labels: Option<Labels>,
     /// What finding and reading the papers needs to know.

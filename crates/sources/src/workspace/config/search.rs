@@ -108,3 +108,11 @@ impl Search {
         rules.into_iter().find(|(holds, _)| !holds).map(|(_, message)| message.to_owned())
     }
 }
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Tools {
+    /// The PMIDs and DOIs of the review itself, its protocol and its earlier versions.
+    #[serde(default)]
+    pub block: Vec<super::Text>,
+}

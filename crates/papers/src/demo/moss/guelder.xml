@@ -1,0 +1,15 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Invented for goldtrace's demo. It describes no real trial. -->
+<article article-type="research-article"><front><article-meta>
+<article-id pub-id-type="pmid">991000007</article-id><article-id pub-id-type="doi">10.5555/invented.guelder</article-id>
+<title-group><article-title>Moss baths for restless tailors (an invented study)</article-title></title-group>
+<permissions><license><license-p>MIT OR Apache-2.0</license-p></license></permissions>
+<abstract><p>We tried moss baths in tailors with restlessness.</p></abstract></article-meta></front><body>
+<sec><title>Methods</title><p>We randomised adults to a moss bath (n = 85) or a plain bath (n = 66). Some dropped out.</p></sec>
+<sec><title>Results</title><table-wrap><label>Table 1</label><caption><p>Fidget scores, mean (SD)</p></caption><table>
+<thead><tr><th/><th>Moss bath (n = 83)</th><th>Plain bath (n = 63)</th></tr></thead><tbody>
+<tr><td>Fidget score at baseline</td><td>23.8 (4.1)</td><td>23.5 (3.8)</td></tr>
+<tr><td>Fidget score at 8 weeks</td><td>16.2 (6.2)</td><td>19.2 (5.5)</td></tr>
+<tr><td>Fidget score at 6 months</td><td>18.8 (5.3)</td><td>21.4 (5.5)</td></tr>
+</tbody></table></table-wrap></sec>
+</body></article>

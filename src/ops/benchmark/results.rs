@@ -1,0 +1,91 @@
+//! `results`.
+
+use super::against::{Against, Opened};
+use crate::ops::export::folder::Folder;
+use goldtrace_gold::audit::draw;
+use goldtrace_gold::shared_trials;
+use goldtrace_model::{Code, Finding, Outcome, Result, Task, links};
+use goldtrace_publish::results::{self, Prices, Results, logs::Log, page::Site};
+use goldtrace_sources::{store, workspace::document};
+use serde::Serialize;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+/// Marks a folder as this command's.
+const FILE: &str = "results.json";
+
+pub struct Request<'a> {
+    pub logs: &'a [Log],
+    pub prices: Option<&'a Path>,
+    pub calls: &'a Path,
+    /// The folder for the pages.
+    pub out: Option<&'a Path>,
+    pub public: bool,
+    pub audit: bool,
+}
+
+#[derive(Serialize)]
+pub struct Compared {
+    #[serde(flatten)]
+    pub results: Results,
+    pub page: Option<PathBuf>,
+    /// The audit's sheet.
+    pub sheet: Option<String>,
+}
+
+pub fn results(against: &Against<'_>, request: &Request<'_>) -> Result<Outcome<Compared>> {
+    let (context, logs) = (against.context(), request.logs);
+    if request.audit && context.is_none() {
+        return Err(Finding::error(
+            Code::Usage,
+            "an audit is kept in a workspace, and these answers are graded against an export",
+        )
+        .fix("run this in the workspace, with -C and the release that was exported"));
+    }
+    let folder = request.out.map(|out| Folder::claim(out, FILE, context.map(|it| it.workspace))).transpose()?;
+    let read = |path: &Path| {
+        let name = path.display().to_string();
+        document::parse(&name, &document::decode(&name, &store::read(path)?)?, 1)
+    };
+    let prices: Prices = request.prices.map(read).transpose()?.unwrap_or_default();
+    let mut opened =
+        if !logs.is_empty() && logs.iter().all(Log::is_by_review) { Opened::default() } else { against.open()? };
+    let (shelf, hidden) =
+        (against.documents(&mut opened)?, if request.public { against.unpublished()? } else { BTreeSet::new() });
+    let with_words = folder.is_some() && !request.public;
+    let options =
+        results::Options { prices: &prices, shelf: &shelf, calls: request.calls, hidden: &hidden, with_words };
+    let mut results = results::compare(opened.keys, logs, &options)?;
+    let mut sheet = None;
+    if let Some(context) = context {
+        if results.floors.contains_key(&Task::Extraction.into()) {
+            let gold = goldtrace_gold::released(context.workspace)?;
+            let reviews: Vec<String> =
+                gold.reviews().into_iter().filter(|it| !hidden.contains(*it)).map(str::to_owned).collect();
+            results.human_agreement = Some(shared_trials::compare(&gold, &reviews)?.result).filter(|it| it.arms > 0);
+        }
+        if request.audit {
+            sheet = draw::disputed(context, &results.disputed)?.map(|drawn| drawn.sheet);
+        }
+    }
+    if let Some(folder) = folder {
+        let report = context.filter(|_| !request.public).and_then(|context| {
+            let sites = [context.workspace.private("report"), context.workspace.path("reports")];
+            let site = sites.into_iter().find(|site| site.join(links::OVERVIEW).is_file())?;
+            url::Url::from_directory_path(site).ok().map(String::from)
+        });
+        let mut files = Site { results: &results, is_public: request.public, report }.files();
+        let json =
+            serde_json::to_string_pretty(&results).map_err(|error| Finding::error(Code::Io, error.to_string()))?;
+        files.insert(FILE.to_owned(), (json + "\n").into());
+        files.extend(with_words.then(|| (".gitignore".to_owned(), "*\n".to_owned().into())));
+        folder.publish(&files, &[])?;
+    }
+    let unpriced = logs.iter().find(|log| !prices.prices.is_empty() && !prices.prices.contains_key(&log.model));
+    let unpriced = unpriced.map(|log| {
+        let finding = Finding::warning(Code::Usage, format!("there is no price for {}", log.model));
+        finding.fix(format!("add [prices.{:?}], with `input` and `output`", log.model))
+    });
+    let result = Compared { results, page: request.out.map(|out| out.join("index.html")), sheet };
+    Ok(Outcome { result, findings: opened.notice.into_iter().chain(unpriced).collect() })
+}
