@@ -77,6 +77,8 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("Score a model's replies to instances", "grade instances replies.jsonl --from instances"),
     ("Compare the models that Inspect has run", "results logs --prices prices.toml"),
     ("Compare two files of replies", "results old=a.jsonl new=b.jsonl --release 1.0"),
+    ("Also write pages with each system's mistakes", "results logs --out results"),
+    ("Serve the demo's whole review to agents", "tools demo-moss --port 8080"),
     ("Test the graders on one review", "selftest demo"),
     ("Write tasks for Harbor", "export harbor --out tasks --review demo"),
     ("Write a release's instances", "export jsonl --out instances --release 1.0"),

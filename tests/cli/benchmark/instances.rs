@@ -19,14 +19,14 @@ fn score(output: &crate::support::Output, task: &str) -> f64 {
 fn every_command_and_the_site_count_the_same_and_the_demo_has_every_task() {
     let workspace = exported();
     let ready = workspace.json("tasks").succeeds().json["tasks"].clone();
-    assert_eq!(TASKS.map(|task| ready[task]["items"].as_u64().unwrap()), [7, 12, 6, 40, 8]);
+    assert_eq!(TASKS.map(|task| ready[task]["items"].as_u64().unwrap()), [31, 12, 6, 60, 8]);
     for line in ["rebuild", "report", "export jsonl --out ../out", "export inspect --out ../inspect"] {
         assert_eq!(workspace.json(line).succeeds().json["ready"], ready, "{line}");
     }
     assert!(workspace.read("reports/index.html").contains("<strong>12</strong>risk-of-bias judgements"));
-    assert_eq!(lines(&workspace, "../out").len(), 5 + 4 + 6 + 40 + 8);
+    assert_eq!(lines(&workspace, "../out").len(), 16 + 4 + 6 + 60 + 8);
     workspace.run("papers remove demo-tea 'Maple, 2012'").succeeds();
-    assert_eq!(workspace.json("rebuild").succeeds().json["ready"]["extraction"]["items"], 6);
+    assert_eq!(workspace.json("rebuild").succeeds().json["ready"]["extraction"]["items"], 30);
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn what_most_models_answer_alike_against_gold_becomes_an_audit_sheet() {
     let rows = std::fs::read_to_string(&sheet).unwrap();
     assert!(rows.lines().count() == 3 && rows.contains("demo-tea/maple-2012/moon-tea/"), "{rows}");
     std::fs::write(&sheet, rows.replace(",,,,,\n", ",a test,model,correct,,\n")).unwrap();
-    workspace.run(&format!("audit read {sheet}")).succeeds();
+    workspace.run(&format!("audit read '{sheet}'")).succeeds();
     workspace.run("audit report").succeeds().says("say nothing of the rest of gold");
 }
 

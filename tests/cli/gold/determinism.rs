@@ -29,6 +29,7 @@ fn invented_reviews_build_the_same_anywhere() {
     original.run("init --demo").succeeds();
     // The site counts what is ready on its machine, and the copy gets no index.
     original.remove(".goldtrace/demo");
+    original.remove(".goldtrace/demo-moss");
     original.add_trial("trial", &TABLE.replace(",38,", ",38.5,"));
     original.build("trial");
     assert_reproducible(&original, &Workspace::empty());

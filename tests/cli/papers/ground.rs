@@ -134,7 +134,7 @@ fn check_reports_an_entry_or_a_paper_that_names_nothing() {
 #[test]
 fn a_verdict_of_earlier_rules_is_not_checked() {
     let workspace = grounded("12.3 (6.4)");
-    workspace.edit(MANIFEST, "\"rules\":1,", "");
+    workspace.edit(MANIFEST, "\"rules\":2,", "\"rules\":1,");
     assert_eq!(verdict(&workspace, ALDER), "not-checked");
 }
 
