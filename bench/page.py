@@ -14,10 +14,13 @@ def figures(timing: Timing) -> str:
 
 
 def rows_of(name: str, report: Report) -> list[list[str]]:
-    rows = []
+    rows: list[list[str]] = []
+    previous = None
     for ours, *peers in filter(None, [report.timings[:2]] if report.pairs is None else report.pairs):
-        measured = "; ".join([figures(ours), *(f"{peer.name}: {figures(peer)}" for peer in peers)])
-        rows.append(["time, peak memory", measured, "", ""])
+        if ours is not previous:
+            rows.append(["time, peak memory", figures(ours), "", ""])
+        rows[-1][1] += "".join(f"; {peer.name}: {figures(peer)}" for peer in peers)
+        previous = ours
     rows += [[it.name, it.measured, it.wanted, "yes" if it.met else "**no**"] for it in report.targets]
     return [[f"`{name}`", *row] for row in rows]
 

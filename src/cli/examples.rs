@@ -94,7 +94,7 @@ const EXAMPLES: &[(&str, &str)] = &[
 
 /// The command line, with its examples.
 pub fn command() -> Command {
-    with_examples(Cli::command(), "")
+    super::groups::grouped(with_examples(Cli::command(), ""))
 }
 
 fn with_examples(command: Command, path: &str) -> Command {

@@ -6,6 +6,7 @@ mod commands;
 mod examples;
 mod findings;
 mod github;
+mod groups;
 mod help;
 mod output;
 mod progress;

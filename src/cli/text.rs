@@ -128,7 +128,8 @@ pub fn retired(done: &Retired) -> String {
 }
 
 pub fn ready(counts: &Counts) -> String {
-    let each: Vec<String> = counts.iter().map(|(task, count)| format!("{} {}", count.items, noun(*task))).collect();
+    let each: Vec<String> =
+        counts.iter().map(|(task, count)| format!("{} {}", count.items, noun(*task, count.items))).collect();
     format!("Ready to run: {}.\n", each.join(", "))
 }
 

@@ -5,10 +5,12 @@ use goldtrace_gold::Progress;
 use goldtrace_grade::population;
 use goldtrace_lab::db::{Db, Run, Standing};
 use goldtrace_lab::results::{self, Results};
-use goldtrace_lab::runner::{self, Controls, Finished};
+use goldtrace_lab::runner::{self, Audience, Controls, Finished};
 use goldtrace_lab::spool::{Span, Spool};
-use goldtrace_lab::{Item, Set, keys::Keys, plan::Plan, serve::Host, spec, upload};
-use goldtrace_model::{Abstract, Code, DecisionFact, Digest, Finding, Outcome, Released, Result, Task, check_name};
+use goldtrace_lab::{Item, Outline, Set, keys::Keys, plan::Plan, serve::Host, spec, upload};
+use goldtrace_model::{
+    Abstract, Code, Decision, DecisionFact, Digest, Finding, Outcome, Released, Result, Task, check_name,
+};
 use goldtrace_sources::workspace::{Workspace, document};
 use goldtrace_sources::{net::Net, store};
 use serde::Serialize;
@@ -112,15 +114,8 @@ impl Lab {
         Ok(sets)
     }
 
-    /// Each set's name, with its numbers of records and includes.
-    pub fn list_sets(&self) -> Result<Vec<(String, usize, usize)>> {
-        let includes =
-            |set: &Set<Span>| set.items.iter().filter(|it| it.gold == goldtrace_model::Decision::Include).count();
-        Ok(self
-            .sets(&[], Task::Screening, &mut Spool::default())?
-            .iter()
-            .map(|set| (set.review.clone(), set.items.len(), includes(set)))
-            .collect())
+    pub fn list_sets(&self) -> Result<Vec<Outline>> {
+        Ok(self.sets(&[], Task::Screening, &mut Spool::default())?.iter().map(Set::outline).collect())
     }
 
     fn plan_text(&self, path: &Path, text: &str) -> Result<Plan> {
@@ -177,8 +172,9 @@ impl Lab {
         retry_failed: bool,
         progress: &(dyn Fn(Standing) + Sync),
     ) -> Result<Outcome<Finished>> {
-        let controls =
-            Controls { net: self.net(), keys: &self.keys, progress, stop: &AtomicBool::new(false), retry_failed };
+        let (never, audience) = (&AtomicBool::new(false), Audience::Terminal);
+        let (net, keys, trouble) = (self.net(), &self.keys, &|_: Option<&str>| {});
+        let controls = Controls { net, keys, progress, stop: never, abandon: never, trouble, retry_failed, audience };
         let (result, findings) = runner::run(plan, &mut self.db()?, &controls)?;
         Ok(Outcome { result, findings: [plan.warnings.clone(), findings].concat() })
     }
@@ -246,12 +242,35 @@ impl Host for Lab {
         Ok(gold.reviews().into_iter().filter(has_text).map(str::to_owned).collect())
     }
 
+    fn outlines(&self) -> Result<Vec<Outline>> {
+        let (gold, mut outlines) = (goldtrace_gold::folder::Gold::new(&self.workspace).released()?, Vec::new());
+        for review in self.reviews()? {
+            let (manifest, mut includes, mut records) = (gold.manifest(&review)?, 0, 0);
+            let count = |fact: DecisionFact| {
+                (records, includes) = (records + 1, includes + usize::from(fact.decision == Decision::Include));
+                Ok(())
+            };
+            goldtrace_gold::folder::Gold::new(&self.workspace).each_line(
+                &gold,
+                [&review, Task::Screening.files()[0]],
+                count,
+            )?;
+            let has_criteria = manifest.protocol.is_some_and(|it| !it.include.is_empty() || !it.exclude.is_empty());
+            outlines.push(Outline { name: review, records, includes, has_criteria });
+        }
+        Ok(outlines)
+    }
+
     fn is_review(&self, name: &str) -> Result<bool> {
         Ok(self.workspace.reviews(&[])?.iter().any(|review| review == name))
     }
 
     fn uploads(&self) -> PathBuf {
         self.workspace.path(DATA).join("sets")
+    }
+
+    fn endings(&self) -> Result<PathBuf> {
+        Ok(self.data()?.join("endings"))
     }
 
     fn experiments(&self) -> PathBuf {

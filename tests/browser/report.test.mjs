@@ -31,7 +31,7 @@ const { page, problems } = await open("file:");
 
 async function toFact(site) {
   await page.goto(url(`${site}/index.html`));
-  await page.getByRole("link", { name: "demo", exact: true }).first().click();
+  await page.getByRole("link", { name: /^Cloud-watching/ }).first().click();
   await page.locator(".forest").first().getByRole("link", { name: /Alder/ }).first().click();
   await page.waitForURL(/alder/);
   return page.locator(":target");
@@ -53,15 +53,18 @@ test("the search finds a fact by word, number and filter, by keyboard, and keeps
   await page.waitForURL(/search\.html/);
   await page.getByRole("searchbox").pressSequentially("dogwood 13.5");
   const results = page.locator("#results tr");
+  await page.getByText(/^1 of \d+ facts/).waitFor();
   assert.equal(await results.count(), 1);
   await results.getByRole("link").press("Enter");
   await page.waitForURL((it) => !it.pathname.endsWith("search.html"));
   assert.match(await page.locator(":target").innerText(), /0\.9[^]*36/);
   await page.goBack();
+  await page.getByText(/^1 of \d+ facts/).waitFor();
+  assert.equal(await page.getByRole("searchbox").inputValue(), "dogwood 13.5");
   assert.equal(await results.count(), 1);
   await page.getByRole("searchbox").fill("");
   await page.getByLabel("Paper").selectOption("located");
-  assert.equal(await results.count(), 6 + 8);
+  await page.getByText(/^60 of \d+ facts/).waitFor();
   await page.goto(url("reports/search.html") + "#q=bjork&task=rob");
   await page.getByText(/^2 of \d+ facts/).waitFor();
   assert.equal(await results.count(), 2);
@@ -71,11 +74,12 @@ test("the search finds a fact by word, number and filter, by keyboard, and keeps
 test("hostile names stay text", async () => {
   for (const path of ["reports/reviews/odd/index.html", "reports/search.html"]) {
     await page.goto(url(path) + "#review=odd");
+    await page.getByText("Björk").first().waitFor({ state: "attached" });
     const text = await page.locator("main").textContent();
     for (const name of NAMES) assert.ok(text.includes(name), `${path} lacks ${name}`);
     assert.equal(await page.locator("main img, main b, main script:not([src])").count(), 0);
   }
-  assert.deepEqual(readdirSync(join(root, "reports/reviews")).sort(), ["demo", "demo-tea", "odd"]);
+  assert.deepEqual(readdirSync(join(root, "reports/reviews")).sort(), ["demo", "demo-moss", "demo-tea", "odd"]);
   assert.deepEqual(problems, []);
 });
 
@@ -83,7 +87,7 @@ test("no link is broken, and each kind of page is readable", async () => {
   const files = (site) => readdirSync(join(root, site), { recursive: true }).map((file) => join(site, file));
   const [all, ids, links, kinds] = [["reports", ".goldtrace/report"].flatMap(files), new Map(), [], new Set()];
   for (const file of all.filter((file) => file.endsWith(".html")).sort()) {
-    const kind = file.replace(/-[^/]*$/, "");
+    const kind = file.replace(/-[^/]*$/, "").replace(/[^/]*\/(?=study|screening)/, "");
     if (file.startsWith(".goldtrace") && !file.includes("alder")) continue;
     await page.goto(url(file));
     const own = await page.evaluate("[...document.querySelectorAll('[id]')].map((it) => it.id)");

@@ -55,3 +55,17 @@ export async function assertReadable(page) {
     assert.ok(overflow <= 0, `${page.url()} is ${overflow} px too wide at ${viewport.width} px`);
   }
 }
+
+/** Runs the check at a desktop's width and at a phone's. */
+export async function atBothWidths(page, check) {
+  for (const viewport of [PHONE, DESKTOP]) {
+    await page.setViewportSize(viewport);
+    await check(viewport);
+  }
+}
+
+/** All of it is on the screen. */
+export async function assertInView(locator) {
+  const [box, { width, height }] = [await locator.boundingBox(), locator.page().viewportSize()];
+  assert.ok(box.x >= -1 && box.y >= -1 && box.x + box.width <= width + 1 && box.y + box.height <= height + 1, `${locator} is at ${JSON.stringify(box)}`);
+}

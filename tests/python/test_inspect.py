@@ -53,6 +53,15 @@ class Evaluation(WithDemo):
         self.assertEqual(again["systems"]["openai-api/local/right"]["rob"]["repeats"], 2)
         self.assertIn("one release at a time", self.command("goldtrace", "results", "logs", "again", status=2))
 
+    def test_the_readmes_two_commands_give_the_table_and_its_pages(self):
+        blocks = (Path(__file__).parents[2] / "README.md").read_text().split("\n```sh\n")
+        (block,) = (it.split("\n```")[0] for it in blocks if it.startswith("inspect "))
+        self.server.reply = lambda model, messages: "Decision: include"
+        self.command("goldtrace", "-C", "readme/demo", "init", "--demo")
+        printed = self.command("sh", "-ec", f"cd readme/demo; goldtrace rebuild\n{block}")
+        self.assertRegex(printed, r"openai-api/local/my-model +-?0\.000")
+        self.assertIn("How they fail", (self.scratch / "readme/results/index.html").read_text())
+
     def test_an_agent_is_given_its_documents_and_nothing_else(self):
         options = ["-T", "agent=true", "-T", "unisolated=true", "--limit", "1"]
         results = self.evaluate("agent", ["rob"], ["curious"], *options)

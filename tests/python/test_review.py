@@ -46,7 +46,7 @@ class Agents(WithDemo):
         self.assertAlmostEqual(own["careful"]["score"], 1)
         self.assertEqual(own["broken-script"]["score"], 0)
         for name in set(FAILURES) - {"excluded-unread", "included-unread"}:
-            self.assertLess(own[name]["score"], 1 - 1e-6, name)
+            self.assertLess(own[name]["score"], own["careful"]["score"], name)
         for log in (read_eval_log(it, header_only=True) for it in list_eval_logs(str(self.scratch / "logs"))):
             score = log.results.scores[0].metrics["mean"].value
             self.assertAlmostEqual(own[log.eval.model.split("/")[-1]]["score"], score, places=12)

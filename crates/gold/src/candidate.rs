@@ -28,7 +28,8 @@ pub struct Candidate<F> {
 pub struct Compiled<F> {
     pub candidates: Vec<Candidate<F>>,
     pub findings: Vec<Finding>,
-    pub incomplete: usize,
+    /// For each entry of the source that is no candidate: which it is, and what it lacks.
+    pub incomplete: Vec<String>,
 }
 
 impl<F> Compiled<F> {

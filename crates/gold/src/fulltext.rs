@@ -14,7 +14,7 @@ pub fn compile(table: &Table, reading: Reading<'_>, origin: &Origin) -> Result<C
     for row in (0..table.rows.len()).filter(|row| !table.raw(*row, status).is_empty()) {
         listed.entry(slug(table.raw(row, name))).or_default().push(row);
     }
-    let mut out = Compiled { candidates: Vec::new(), findings: Vec::new(), incomplete: 0 };
+    let mut out = Compiled { candidates: Vec::new(), findings: Vec::new(), incomplete: Vec::new() };
     for (record, rows) in listed {
         let (id, row) = (FactId::new(format!("{}/fulltext/{record}", reading.review)), rows[0]);
         let cells: Vec<_> = rows.iter().map(|row| table.cell(*row, name)).collect();

@@ -41,7 +41,7 @@ pub fn judge<F: Fact + Traced>(task: Task, compiled: &Compiled<F>, doubts: &[Dou
     let (mut verdicts, mut changed) = (Vec::new(), Vec::new());
     let cells = |fact: &F| fact.cells().into_iter().cloned().collect::<Vec<_>>();
     let mut tally =
-        Tally { candidates: compiled.candidates.len(), incomplete: compiled.incomplete, ..Tally::default() };
+        Tally { candidates: compiled.candidates.len(), incomplete: compiled.incomplete.len(), ..Tally::default() };
     for candidate in &compiled.candidates {
         let (entry, gate) = (ledger.entries.get(candidate.id.as_str()), blocked.get(candidate.id.as_str()));
         let fact = candidate.fact.as_ref().filter(|_| gate.is_none() && candidate.excluded.is_none());

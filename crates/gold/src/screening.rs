@@ -15,12 +15,12 @@ pub fn compile(
     origin: &Origin,
     folder: &str,
 ) -> Compiled<DecisionFact> {
-    let mut out = Compiled { candidates: Vec::new(), findings: Vec::new(), incomplete: 0 };
+    let mut out = Compiled { candidates: Vec::new(), findings: Vec::new(), incomplete: Vec::new() };
     let Some(labelling) = recorded.tasks.get(&task) else { return out };
     let mut unresolved: BTreeMap<&str, Finding> = BTreeMap::new();
     for line in lines {
         let Some(label) = (if task == Task::Screening { &line.screening } else { &line.fulltext }) else {
-            out.incomplete += usize::from(task == Task::Screening);
+            out.incomplete.extend((task == Task::Screening).then(|| format!("{} has no decision", line.record)));
             continue;
         };
         // A record's key is an identifier already, and a slug could join two DOIs.

@@ -17,4 +17,4 @@ pub mod spool;
 mod types;
 pub mod upload;
 
-pub use types::{Answer, Arm, Backend, Budget, Chat, Experiment, Item, Message, Said, Set};
+pub use types::{Answer, Arm, Backend, Budget, Chat, Experiment, Item, Message, Outline, Said, Set};

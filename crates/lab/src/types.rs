@@ -27,6 +27,25 @@ pub struct Set<T = String> {
     pub items: Vec<Item<T>>,
 }
 
+/// What a list of sets says of one.
+pub struct Outline {
+    pub name: String,
+    pub records: usize,
+    pub includes: usize,
+    pub has_criteria: bool,
+}
+
+impl<T> Set<T> {
+    pub fn outline(&self) -> Outline {
+        Outline {
+            name: self.review.clone(),
+            records: self.items.len(),
+            includes: self.items.iter().filter(|item| item.gold == Decision::Include).count(),
+            has_criteria: self.protocol.as_ref().is_some_and(|it| !it.include.is_empty() || !it.exclude.is_empty()),
+        }
+    }
+}
+
 /// An OpenAI-compatible chat endpoint.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Chat {
@@ -52,6 +71,18 @@ pub enum Backend {
     Logistic { folds: u32 },
     Random,
     IncludeAll,
+}
+
+impl Backend {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Chat(chat) => &chat.model,
+            Self::NaiveBayes { .. } => "naive Bayes",
+            Self::Logistic { .. } => "logistic regression",
+            Self::Random => "random",
+            Self::IncludeAll => "include all",
+        }
+    }
 }
 
 /// One point of the grid.

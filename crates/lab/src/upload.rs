@@ -2,7 +2,7 @@
 
 use super::spool::{Span, Spool};
 use super::{Item, Set, json_list::Each};
-use goldtrace_model::{Code, Decision, Digest, Finding, Protocol, Result, check_name, quote_all};
+use goldtrace_model::{Cell, Code, Decision, Digest, Finding, Protocol, Result, check_name, quote_all};
 use goldtrace_sources::upstream::table::{Table, fold};
 use goldtrace_sources::{store, workspace::config::TableSpec};
 use serde::de::{DeserializeSeed, IgnoredAny};
@@ -29,7 +29,7 @@ struct Stored<T> {
 
 /// Reads a table of titles, abstracts and labels, and keeps it in `folder`. Gives the set and any warnings.
 pub fn add(folder: &Path, name: &str, file: &str, bytes: &[u8], protocol: Protocol) -> Result<(Set, Vec<Finding>)> {
-    let path = path(folder, name)?;
+    check_name(name)?;
     // Some file systems do not tell capitals from small letters.
     if let Some(taken) = names(folder)?.iter().find(|taken| taken.eq_ignore_ascii_case(name)) {
         return Err(
@@ -38,12 +38,36 @@ pub fn add(folder: &Path, name: &str, file: &str, bytes: &[u8], protocol: Protoc
     }
     let (items, warnings) = read(file, bytes)?;
     let set = Set { review: name.to_owned(), protocol: Some(protocol), digest: Digest::of(bytes), items };
-    let json = serde_json::to_vec(&Stored { format: FORMAT, set: &set })
-        .map_err(|error| Finding::error(Code::Io, format!("cannot store {name}: {error}")))?;
+    write(folder, &set).map(|()| (set, warnings))
+}
+
+/// Gives a set another protocol and, with a file's name and bytes, other records. Its runs keep their own copy.
+pub fn correct(
+    folder: &Path,
+    name: &str,
+    file: Option<(&str, &[u8])>,
+    protocol: Protocol,
+) -> Result<(Set, Vec<Finding>)> {
+    let mut spool = Spool::default();
+    let old = load(folder, name, &mut spool)?;
+    let (digest, (items, warnings)) = match file {
+        Some((file, bytes)) => (Digest::of(bytes), read(file, bytes)?),
+        None => (old.digest, (old.items.iter().map(|kept| spool.item(kept)).collect::<Result<_>>()?, Vec::new())),
+    };
+    let set = Set { review: old.review, protocol: Some(protocol), digest, items };
+    write(folder, &set).map(|()| (set, warnings))
+}
+
+pub fn remove(folder: &Path, name: &str) -> Result<()> {
+    store::remove(&path(folder, name)?)
+}
+
+fn write(folder: &Path, set: &Set) -> Result<()> {
+    let json = serde_json::to_vec(&Stored { format: FORMAT, set })
+        .map_err(|error| Finding::error(Code::Io, format!("cannot store {}: {error}", set.review)))?;
     // Abstracts are seldom free to publish.
     store::keep_out_of_git(folder)?;
-    store::write_atomic(&path, &json)?;
-    Ok((set, warnings))
+    store::write_atomic(&path(folder, &set.review)?, &json).map(drop)
 }
 
 pub fn names(folder: &Path) -> Result<Vec<String>> {
@@ -145,19 +169,21 @@ pub fn read(file: &str, bytes: &[u8]) -> Result<(Vec<Item>, Vec<Finding>)> {
     if rows.is_empty() || rows.len() > MAX_RECORDS {
         return Err(refuse(format!("the table has {} records", rows.len())).fix(format!("give 1 to {MAX_RECORDS}")));
     }
+    let number = |row: usize| table.numbers.get(row).copied().unwrap_or(row + 1);
+    let cell = |row: usize, column: usize| Cell { row: number(row) as u32, ..table.cell(row, column) };
     let (mut items, mut seen) = (Vec::new(), HashMap::new());
     for &row in &rows {
         let text = |column: Option<usize>| column.map_or("", |column| table.raw(row, column).trim()).to_owned();
         if table.ragged.contains(&row) {
-            return Err(refuse(format!("record {} has more or fewer cells than the header", row + 1))
+            return Err(refuse(format!("row {} has more or fewer cells than the header", number(row)))
                 .fix("put quotes round each cell that holds the separator"));
         }
         let Some(gold) = decision(table.raw(row, label)) else {
             let unknown = rows.iter().filter(|row| decision(table.raw(**row, label)).is_none());
             let message = format!("an unknown or empty label in {} of {} records", unknown.clone().count(), rows.len());
             return Err(Finding::error(Code::BadInput, message)
-                .at_all(unknown.take(5).map(|row| table.cell(*row, label)))
-                .fix("use 1 and 0, include and exclude, or yes and no; delete the records that have no decision"));
+                .at_all(unknown.take(5).map(|row| cell(*row, label)))
+                .fix("use 1 and 0, include and exclude, or yes and no; decide each of those rows, or take it out"));
         };
         let key = if id.is_some() { text(id) } else { format!("row-{:06}", row + 1) };
         if let Some(id) = id {
@@ -165,7 +191,7 @@ pub fn read(file: &str, bytes: &[u8]) -> Result<(Vec<Item>, Vec<Finding>)> {
             if key.is_empty() || first.is_some() {
                 let message = if key.is_empty() { "a record has no id" } else { "two records have the same id" };
                 return Err(Finding::error(Code::BadInput, message)
-                    .at_all(first.into_iter().chain([row]).map(|row| table.cell(row, id)))
+                    .at_all(first.into_iter().chain([row]).map(|row| cell(row, id)))
                     .fix("give each record its own id, or delete the column to have them numbered"));
             }
         }
@@ -214,10 +240,21 @@ mod tests {
             ("title,year\nA,1\n", "no column of labels"),
             ("title,label\n", "0 records"),
             ("title,label\n,1\n", "no record has a title"),
-            ("title,label\nA,1\nB,0,1\nC,0\n", "record 2 has more or fewer"),
+            ("title,label\nA,1\nB,0,1\nC,0\n", "row 3 has more or fewer"),
         ] {
             let message = &read("a.csv", text.as_bytes()).unwrap_err().message;
             assert!(message.contains(words), "{text}: {message}");
+        }
+    }
+
+    #[test]
+    fn a_faulty_row_has_the_number_that_a_spreadsheet_shows() {
+        for (text, row) in [
+            ("title,label\nA,1\nB,maybe\n", 3),
+            ("My records\r\n\r\ntitle,label\r\n\"A\r\non two lines\",1\r\n\r\nB,maybe\r\n", 6),
+        ] {
+            let place = read("a.csv", text.as_bytes()).unwrap_err().places[0].to_string();
+            assert!(place.contains(&format!("row {row}")), "{place}");
         }
     }
 

@@ -1,4 +1,4 @@
-//! The frame and the base styles that the report and the experiments' pages share.
+//! The frame and the base styles that the report, the results and the experiments share.
 
 pub mod parts;
 pub mod plot;
@@ -30,5 +30,6 @@ pub fn document(title: &str, policy: Option<&str>, styles: &Markup, body: &Marku
 pub fn standalone(title: &str, css: &'static str, content: &Markup) -> String {
     let styles = html! { style { (PreEscaped(BASE_CSS)) (PreEscaped(css)) } };
     let policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
-    document(title, Some(policy), &styles, &html! { main { h1 { (title) } (content) } })
+    let body = html! { (parts::header(&[], "", &html! {})) main #content { h1 { (title) } (content) } };
+    document(title, Some(policy), &styles, &body)
 }

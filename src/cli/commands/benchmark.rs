@@ -141,7 +141,7 @@ fn tasks(done: &Tasks) -> String {
     for ((task, why), (items, reviews)) in reasons {
         let more = if reviews.len() > NAMED { format!(" and {} more", reviews.len() - NAMED) } else { String::new() };
         let named = reviews[..reviews.len().min(NAMED)].join(", ");
-        let _ = writeln!(out, "{items:>7} {} of {named}{more}\n        {}", noun(task), why.meaning());
+        let _ = writeln!(out, "{items:>7} {} of {named}{more}\n        {}", noun(task, items), why.meaning());
     }
     out
 }

@@ -86,9 +86,12 @@ pub fn run(args: &Args, session: &Session<'_>) -> Result<u8> {
     Ok(match &args.command {
         Command::Sets => {
             let sets = lab.list_sets()?;
-            let entries: Vec<_> =
-                sets.iter().map(|it| json!({"review": it.0, "records": it.1, "includes": it.2})).collect();
-            let rows = sets.into_iter().map(|it| vec![it.0, it.1.to_string(), it.2.to_string()]).collect();
+            let entries: Vec<_> = sets
+                .iter()
+                .map(|it| json!({"review": it.name, "records": it.records, "includes": it.includes}))
+                .collect();
+            let rows =
+                sets.into_iter().map(|it| vec![it.name, it.records.to_string(), it.includes.to_string()]).collect();
             listing(json!({"sets": entries}), grid(&["set", "records", "includes"], rows))
         }
         Command::New { name, reviews } => {

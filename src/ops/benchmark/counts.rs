@@ -4,12 +4,13 @@ use super::{Selection, abstracts::REVISED, ready};
 use goldtrace_gold::Context;
 use goldtrace_gold::pipeline::cache::{Mode, Stages};
 use goldtrace_model::{Digest, Recorded, Released, Result};
-use goldtrace_publish::benchmark::{Counts, release::FOLDER};
+use goldtrace_publish::benchmark::release::FOLDER;
+use goldtrace_publish::site::Ready;
 use goldtrace_sources::store;
 use goldtrace_sources::upstream::Mirror;
 use goldtrace_sources::workspace::{config_path, papers, pin_path, searches};
 
-pub fn cached(context: &Context<'_>, gold: &Released<'_>) -> Result<Option<Counts>> {
+pub fn cached(context: &Context<'_>, gold: &Released<'_>) -> Result<Ready> {
     let (workspace, origins) = (context.workspace, &context.origins);
     let mut inputs = context.inputs().value("mirror", &origins.mirror.as_ref().map(Mirror::stamp));
     inputs = inputs.value("store", &origins.store.list()?);
@@ -28,5 +29,6 @@ pub fn cached(context: &Context<'_>, gold: &Released<'_>) -> Result<Option<Count
         inputs = inputs.value(&format!("index/{review}"), &index.flatten().is_some());
     }
     let stages = Stages::new(workspace.private("cache"), Mode::Run, &|_| {});
-    Ok(stages.node("ready.counts", inputs, || Ok(ready(context, &Selection::default())?.counts()))?.into_cached())
+    let node = stages.node("ready.counts", inputs, || Ok(Ready::of(&ready(context, &Selection::default())?)))?;
+    node.get().cloned()
 }

@@ -2,13 +2,14 @@
 
 use super::against::{Against, Opened};
 use crate::ops::export::folder::Folder;
-use goldtrace_gold::audit::draw;
-use goldtrace_gold::shared_trials;
-use goldtrace_model::{Code, Finding, Outcome, Result, Task, links};
+use goldtrace_gold::{Context, audit::draw, shared_trials};
+use goldtrace_model::{Code, Finding, GroundingLine, Outcome, Result, Task, links};
+use goldtrace_papers::passages::Snippets;
+use goldtrace_publish::results::cases::{Filed, Place};
 use goldtrace_publish::results::{self, Prices, Results, logs::Log, page::Site};
 use goldtrace_sources::{store, workspace::document};
 use serde::Serialize;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 /// Marks a folder as this command's.
@@ -64,6 +65,9 @@ pub fn results(against: &Against<'_>, request: &Request<'_>) -> Result<Outcome<C
                 gold.reviews().into_iter().filter(|it| !hidden.contains(*it)).map(str::to_owned).collect();
             results.human_agreement = Some(shared_trials::compare(&gold, &reviews)?.result).filter(|it| it.arms > 0);
         }
+        if folder.is_some() {
+            add_recorded_places(context, &mut results.cases, with_words)?;
+        }
         if request.audit {
             sheet = draw::disputed(context, &results.disputed)?.map(|drawn| drawn.sheet);
         }
@@ -88,4 +92,27 @@ pub fn results(against: &Against<'_>, request: &Request<'_>) -> Result<Outcome<C
     });
     let result = Compared { results, page: request.out.map(|out| out.join("index.html")), sheet };
     Ok(Outcome { result, findings: opened.notice.into_iter().chain(unpriced).collect() })
+}
+
+/// A paper alone gives no place if it is a scan, or has its own names for the arms. The workspace has recorded those.
+fn add_recorded_places(context: &Context<'_>, cases: &mut [Filed], with_words: bool) -> Result<()> {
+    let (gold, mut unplaced) = (goldtrace_gold::released(context.workspace)?, BTreeMap::<_, Vec<_>>::new());
+    for it in cases.iter_mut().filter(|it| it.places.is_empty() && it.gold_task() == Task::Extraction) {
+        unplaced.entry(it.review.clone()).or_default().push(it);
+    }
+    for (name, cases) in unplaced.into_iter().filter(|(name, _)| gold.reviews().contains(&name.as_str())) {
+        let (review, lines) =
+            (context.workspace.load(&name)?, gold.lines::<GroundingLine>(&name, GroundingLine::FILE)?);
+        let wanted: BTreeSet<String> = cases.iter().flat_map(|it| &it.case.facts).map(ToString::to_string).collect();
+        let (mut snippets, mut places) = (Snippets::new(context, &review), HashMap::new());
+        for GroundingLine { id, grounding } in lines.iter().filter(|it| wanted.contains(it.id.as_str())) {
+            let Some(first) = grounding.printed.first().filter(|_| grounding.verdict.is_grounded()) else { continue };
+            let words = with_words.then(|| snippets.of(grounding).into_iter().next()).flatten().flatten();
+            places.insert(id.as_str(), Place { at: format!("{} {}: {}", first.name, first.value, first.at), words });
+        }
+        for it in cases {
+            it.places = it.case.facts.iter().filter_map(|fact| places.get(fact.as_str()).cloned()).collect();
+        }
+    }
+    Ok(())
 }

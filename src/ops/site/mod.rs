@@ -16,7 +16,7 @@ use goldtrace_gold::pipeline::{
 };
 use goldtrace_model::{Code, Digest, Finding, Outcome, Recorded, Released, Result, Task, failed, links};
 use goldtrace_publish::benchmark::Counts;
-use goldtrace_publish::site::{self, Evidence, Population, ReviewData, Sink, Summary};
+use goldtrace_publish::site::{self, Curation, Evidence, Population, ReviewData, Sink, Summary};
 use goldtrace_sources::store;
 use goldtrace_sources::workspace::{Workspace, config_path, ledger_path, papers, pin_path, searches};
 use serde::{Deserialize, Serialize};
@@ -88,11 +88,12 @@ pub(super) fn write(
         goldtrace_gold::private::reviews(workspace)?.keys().try_for_each(|review| folder.remove_receipts(review))?;
     }
     // Another review's broken files must not fail this build.
-    outcome.result.ready = counts::cached(context, gold).unwrap_or_else(|error| {
+    let ready = counts::cached(context, gold).map(Some).unwrap_or_else(|error| {
         outcome.findings.push(error.into_warning().note("so what is ready is not counted"));
         None
     });
-    folder.write(&site::shared(&summaries, outcome.result.ready.as_ref(), lacking, local))?;
+    folder.write(&site::shared(&summaries, ready.as_ref(), lacking, local))?;
+    outcome.result.ready = ready.map(|ready| ready.tasks);
     Ok(outcome)
 }
 
@@ -172,6 +173,8 @@ fn pages(
         manifest: &gold.manifest(name)?,
         trails: &explain::trails(graph)?,
         findings: &goldtrace_gold::gates::merge(findings),
+        incomplete: Task::ALL.iter().map(|task| Ok((*task, graph.facts.incomplete(*task)?))).collect::<Result<_>>()?,
+        curation: Curation::of(&review.config_text),
         table: graph.facts.table.get()?,
         stages: graph.stages.iter().map(|run| run.stage).collect(),
         selftest: selftest.collect(),

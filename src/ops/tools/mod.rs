@@ -86,7 +86,8 @@ fn library(
         snapshot.map_or(Ok(None), |snapshot| indexed::open(workspace, snapshot))
     };
     let index = options.index.as_deref().map_or_else(replayed_on, |folder| Index::open(folder).map(Some))?;
-    let is_elsewhere = options.pubmed.base_url != eutils::NCBI && options.index.is_none();
+    let is_elsewhere =
+        options.pubmed.base_url != eutils::NCBI && options.index.is_none() && options.net.permit().is_ok();
     match index.filter(|_| !is_elsewhere) {
         Some(index) if !index.snapshot().partial || whole.partial_index == Some(index.snapshot().digest) => {
             Library::indexed(index, whole.window, &blocked)

@@ -23,7 +23,7 @@ fn every_command_and_the_site_count_the_same_and_the_demo_has_every_task() {
     for line in ["rebuild", "report", "export jsonl --out ../out", "export inspect --out ../inspect"] {
         assert_eq!(workspace.json(line).succeeds().json["ready"], ready, "{line}");
     }
-    assert!(workspace.read("reports/index.html").contains("<strong>12</strong>risk-of-bias judgements"));
+    assert!(workspace.read("reports/index.html").contains("<strong>12</strong> risk-of-bias judgements"));
     assert_eq!(lines(&workspace, "../out").len(), 16 + 4 + 6 + 60 + 8);
     workspace.run("papers remove demo-tea 'Maple, 2012'").succeeds();
     assert_eq!(workspace.json("rebuild").succeeds().json["ready"]["extraction"]["items"], 30);

@@ -182,7 +182,7 @@ fn shows_why_a_run_stopped_short() {
     server.upload("tea", TABLE);
     let id = server.run(&format!("name=k&set=tea&backend=chat&url=http://{}/v1&model=m", server.address));
     let page = server.get(&format!("/run?run={id}"));
-    for words in ["Unfinished", "offline", "Resume"] {
+    for words in ["Stopped by an error", "offline", "Resume"] {
         check(&page, 200, words);
     }
 }

@@ -1,4 +1,4 @@
-//! Runs docs/tutorial.md as a reader would. A code block's first line says what to do with it:
+//! Runs the README and docs/tutorial.md as a reader would. In the tutorial, a code block's first line says what to do:
 //!
 //! - `console`: run each `$` line, and expect the lines below it. `…` stands for any lines, or any rest of a line.
 //! - `LANGUAGE write FILE`, `append FILE`, `in FILE`: write it, add it, or expect it in the file.
@@ -42,8 +42,7 @@ fn run(workspace: &Workspace, line: &str, expected: &str) {
     assert_eq!(done.status.success(), !expected.contains("error["), "$ {line}\n{printed}");
 }
 
-#[test]
-fn the_tutorial_does_what_it_shows() {
+fn reader() -> Workspace {
     let workspace = Workspace::empty();
     workspace.write("../.gitconfig", "[user]\nname = test\nemail = test@example.invalid\n");
     // Stand-ins for the programs that open a browser.
@@ -51,6 +50,27 @@ fn the_tutorial_does_what_it_shows() {
         workspace.write(opener, "#!/bin/sh\n");
         std::fs::set_permissions(workspace.path(opener), std::fs::Permissions::from_mode(0o755)).unwrap();
     }
+    workspace
+}
+
+/// The first block is run by `.ci/run` and `scripts/check-install`, and Inspect's by `tests/python/test_inspect.py`.
+#[test]
+fn the_readme_leads_from_the_demo_to_a_miss_in_its_paper_and_to_a_new_review() {
+    let blocks = include_str!("../../../README.md").split("\n```sh\n").skip(2);
+    let blocks = blocks.map(|it| it.split_once("\n```").unwrap().0).filter(|it| !it.starts_with("inspect "));
+    let workspace = reader();
+    run(&workspace, &format!("set -e\n{}", Vec::from_iter(blocks).join("\n")), "…");
+    let miss = workspace.read("../results/extraction-1-other-wrong-numbers-1.html");
+    assert!(
+        miss.contains("page 1") && miss.contains(".goldtrace/report/reviews/demo/study-alder-2011.html#"),
+        "{miss}"
+    );
+    assert!(workspace.read("../demo/gold/mine/extraction.jsonl").contains("Hazel 2019"));
+}
+
+#[test]
+fn the_tutorial_does_what_it_shows() {
+    let workspace = reader();
     for block in std::fs::read_to_string(PAGE).unwrap().split("\n```").skip(1).step_by(2) {
         let (info, body) = block.split_once('\n').unwrap();
         match info.split(' ').collect::<Vec<_>>()[..] {

@@ -29,8 +29,8 @@ fn the_maintainers_list_is_ranked_and_safe_in_a_spreadsheet() {
     workspace.build("trial");
     let list = workspace.read("reports/findings.csv");
     let lines: Vec<&str> = list.lines().skip(1).collect();
-    assert!(lines[0].contains(",4,event_arm1,12,") && lines[0].contains("An invented slip.,13,"), "{list}");
-    assert!(lines[1].contains(",1,sd_arm1,-5.25,") && lines[2].contains(",2,mean_arm1,'=cmd(1),"), "{list}");
+    assert!(lines[1].contains(",4,event_arm1,12,") && lines[1].contains("An invented slip.,13,"), "{list}");
+    assert!(lines[0].contains(",1,sd_arm1,-5.25,") && lines[2].contains(",2,mean_arm1,'=cmd(1),"), "{list}");
     assert!(workspace.read("reports/findings.html").contains("study-alder-2019.html#alder-2019/cbt/phq-9/post"));
 }
 

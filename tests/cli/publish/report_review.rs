@@ -72,7 +72,7 @@ fn two_levels_are_not_passed_off_as_three_and_what_is_kept_out_says_why() {
     workspace.build("trial");
     let page = workspace.read(PAGE);
     assert_eq!(all(r#"aria-label="([a-z ]+)">.</a>"#, &page), ["low", "not low", "low", "low", "excluded", "excluded"]);
-    holds(&page, &["two levels", "extraction, excluded: Not a trial (2)", "#cedar-2021/tau/hdrs/post"]);
+    holds(&page, &["two levels", "Extraction: excluded", "Not a trial (2)", "#cedar-2021/tau/hdrs/post"]);
     holds(&page, &["3 studies in the pinned table; less 1 with no accepted", "rob-gates after rob"]);
     assert!(!page.contains("records identified") && !page.contains("analysis-gates"), "it has no search or analysis");
 }
@@ -85,7 +85,7 @@ fn the_demo_s_page_has_its_search_and_no_broken_link_within_the_review() {
     let read = |name: &str| workspace.read(&format!("reports/reviews/demo/{name}"));
     holds(
         &read("index.html"),
-        &["Until 2023-01-01", "records identified", "quarantined: ", "analyses after grounding"],
+        &["Until 2023-01-01", "records identified", ": quarantined", "analyses after grounding"],
     );
     for name in ["index.html", "analysis-gloom-post.html"] {
         for link in all(r#"href="([^":.][^":]*)""#, &read(name)) {

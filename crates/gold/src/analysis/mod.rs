@@ -44,7 +44,7 @@ pub fn compile(
 ) -> Result<Compiled<AnalysisFact>> {
     let sheet = Sheet::new(table, rules.extraction.reading)?;
     let source = Source::new(&sheet, &rules.extraction, &extracted.compiled, verdicts, doubts)?;
-    let mut out = Compiled { candidates: Vec::new(), findings: Vec::new(), incomplete: 0 };
+    let mut out = Compiled { candidates: Vec::new(), findings: Vec::new(), incomplete: Vec::new() };
     for (at, analysis) in rules.analyses.iter().enumerate() {
         let (id, key) = (format!("{}/analysis/{}", sheet.reading.review, analysis.name), format!("analysis.{at}"));
         let mut gathered = source.gather(analysis, &key)?;

@@ -11,7 +11,7 @@ use goldtrace_model::{
 };
 use goldtrace_sources::workspace::config::{ArmColumn, Layout};
 use indexmap::IndexMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// One arm's result as one row gives it.
 pub struct Observation {
@@ -28,7 +28,7 @@ pub struct Observed {
     /// By row, then kind, then role.
     pub complete: Vec<Observation>,
     pub outside: Vec<ContextLine>,
-    pub incomplete: usize,
+    pub incomplete: Vec<String>,
 }
 
 type Fields = Vec<(&'static str, Source)>;
@@ -164,7 +164,12 @@ pub fn all(sheet: &Sheet<'_>, rules: &Rules<'_>, findings: &mut Vec<Finding>) ->
     let mut out = Observed::default();
     for row in sheet.rows() {
         let in_row = |(role, _): &(Role, &Fields)| pairing.as_ref().is_none_or(|pairing| pairing.role(row) == *role);
-        let (mut sized, mut reported) = (BTreeSet::new(), BTreeSet::new());
+        let (mut sized, mut reported) = (BTreeMap::new(), BTreeSet::new());
+        let lacking = |role: Role, kind, lack: &str| {
+            let ArmFact { study, arm, outcome, time, .. } = labels.fact(sheet, rules, row, role, kind, IndexMap::new());
+            let row = if sheet.table.cited.is_none() { format!(", row {}", row + 1) } else { String::new() };
+            format!("{study}{row}: {arm} · {outcome} · {time} has {lack}")
+        };
         for (kind, fields) in &kinds {
             let mut arms = Vec::new();
             for (role, fields) in Role::BOTH.into_iter().zip(fields).filter(in_row) {
@@ -172,12 +177,19 @@ pub fn all(sheet: &Sheet<'_>, rules: &Rules<'_>, findings: &mut Vec<Finding>) ->
                 let exclusion = excluded.covering(row, Some((role, *kind))).map(|(_, reason)| reason.to_owned());
                 let filled = values.len() + unreadable.len();
                 if sizes_shared && filled == 1 && values.contains_key("n") {
-                    sized.insert(role);
+                    sized.insert(role, *kind);
                     continue;
                 }
                 reported.extend((filled > 0).then_some(role));
                 if filled < fields.len() {
-                    out.incomplete += usize::from(filled > 0);
+                    if filled > 0 {
+                        let absent = fields.iter().map(|(name, _)| *name).filter(|name| !values.contains_key(*name));
+                        out.incomplete.push(lacking(
+                            role,
+                            *kind,
+                            &format!("no {}", Vec::from_iter(absent).join(" or ")),
+                        ));
+                    }
                     for mut finding in unreadable.into_iter().filter(|_| exclusion.is_none()) {
                         finding.severity = Severity::Warning;
                         findings.push(finding.note("the result also lacks a value, so it is no candidate"));
@@ -210,7 +222,8 @@ pub fn all(sheet: &Sheet<'_>, rules: &Rules<'_>, findings: &mut Vec<Finding>) ->
             }
             out.complete.extend(arms);
         }
-        out.incomplete += sized.difference(&reported).count();
+        let bare = sized.into_iter().filter(|(role, _)| !reported.contains(role));
+        out.incomplete.extend(bare.map(|(role, kind)| lacking(role, kind, "only its n")));
         for (role, fields) in Role::BOTH.into_iter().zip(&baseline).filter(in_row) {
             let values = read(&calculator, fields, row).values;
             if values.contains_key("mean") {

@@ -71,6 +71,19 @@ impl Facts<'_> {
     }
 
     /// A task that is not declared has no candidates, so whatever the ledger accepted of it is lost.
+    /// The entries of the source that lack a part, and so are no candidates.
+    pub fn incomplete(&self, task: Task) -> Result<&[String]> {
+        let entries = match task {
+            Task::Extraction => self.extraction.map(Node::get).transpose()?.map(|it| &it.compiled.incomplete),
+            Task::Rob => self.rob.map(Node::get).transpose()?.map(|it| &it.incomplete),
+            Task::Analysis => None,
+            Task::Screening | Task::Fulltext => {
+                self.searches.decisions(task).map(Node::get).transpose()?.map(|it| &it.incomplete)
+            }
+        };
+        Ok(entries.map_or(&[], Vec::as_slice))
+    }
+
     pub fn judge(&self, task: Task) -> Result<Judged> {
         match task {
             Task::Extraction => {
@@ -85,7 +98,7 @@ impl Facts<'_> {
     }
 
     fn judge_compiled<F: Fact + Traced>(&self, task: Task, compiled: Option<&Compiled<F>>) -> Result<Judged> {
-        let none = Compiled { candidates: Vec::new(), findings: Vec::new(), incomplete: 0 };
+        let none = Compiled { candidates: Vec::new(), findings: Vec::new(), incomplete: Vec::new() };
         // Doubts are about the table's rows, which only these two tasks' candidates come from.
         let doubts = match task {
             Task::Extraction => doubts_about_arms(self.studies, self.grounding)?,

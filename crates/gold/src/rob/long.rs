@@ -43,7 +43,7 @@ pub fn add(
         let is_default = sheet.table.unused.contains(&(row, column)) && sheet.correction(row, column).is_none();
         let text = if is_default { Some(sheet.table.raw(row, column)) } else { sheet.text(row, column) };
         let Some(rating) = text.map(|text| coding.rate(text)).filter(|it| *it != Rating::NoJudgement) else {
-            out.incomplete += 1;
+            out.incomplete.push(format!("{} holds no rating", sheet.table.cell(row, column).place()));
             continue;
         };
         let standard = *known.entry(heading).or_insert_with(|| domains::in_heading(heading, block.tool));

@@ -34,7 +34,7 @@ struct Domain<'a> {
 
 pub fn compile(table: &Table, codebook: &Entries, rules: &Rules<'_>) -> Result<Compiled<RobFact>> {
     let sheet = Sheet::new(table, rules.reading)?;
-    let mut out = Compiled { candidates: Vec::new(), findings: Vec::new(), incomplete: 0 };
+    let mut out = Compiled { candidates: Vec::new(), findings: Vec::new(), incomplete: Vec::new() };
     let excluded = Scopes::new(&sheet, "exclude", rules.exclude, Task::Rob, &mut out.findings)?;
     let doubted = Scopes::new(&sheet, "quarantine", rules.quarantine, Task::Rob, &mut out.findings)?;
     let label = Label::study(&sheet)?;
@@ -73,7 +73,7 @@ pub fn compile(table: &Table, codebook: &Entries, rules: &Rules<'_>) -> Result<C
                     rated.retain(|(row, _)| exclusion(*row).is_none());
                 }
                 let groups = split(rated, &outcome);
-                out.incomplete += usize::from(groups.is_empty());
+                out.incomplete.extend(groups.is_empty().then(|| format!("{study} has no rating for {name}")));
                 for (outcome, rated) in groups {
                     let mut candidate = domain.candidate(study, &outcome, &rated, &mut out.findings);
                     candidate.excluded = exclusion(rated[0].0);

@@ -10,6 +10,7 @@ mod tests;
 use super::{Answer, Arm, Item, Said, plan::Plan};
 use goldtrace_model::{Code, Digest, Finding, Result};
 use goldtrace_sources::net::Net;
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use sql::{Param, Row, Sql, bytes, damaged, int};
 use std::collections::{BTreeMap, HashMap};
@@ -47,6 +48,9 @@ pub struct Run {
     pub fn_weight: f64,
     pub arms: Vec<Arm>,
     pub sets: Vec<SetInfo>,
+    /// When it was first started. Early versions did not record that.
+    #[serde(default)]
+    pub started: Option<jiff::Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -59,6 +63,16 @@ pub struct Standing {
 }
 
 impl Run {
+    pub fn date(&self) -> String {
+        self.started.map_or_else(|| "not recorded".to_owned(), |it| it.strftime("%Y-%m-%d %H:%M UTC").to_string())
+    }
+
+    /// The models or other back ends of its arms.
+    pub fn models(&self) -> String {
+        let names: IndexSet<&str> = self.arms.iter().map(|arm| arm.backend.name()).collect();
+        Vec::from_iter(names).join(", ")
+    }
+
     fn jobs_per_arm(&self) -> u64 {
         self.sets.iter().map(|set| u64::from(set.records)).sum::<u64>() * u64::from(self.repeats)
     }
@@ -145,7 +159,9 @@ impl Db {
             records: planned.set.items.len() as u32,
             shots: planned.shots.len() as u32,
         });
+        let known = self.runs()?.into_iter().find(|run| run.id == plan.id);
         let run = Run {
+            started: known.map_or_else(|| Some(jiff::Timestamp::now()), |run| run.started),
             id: plan.id.clone(),
             name: plan.experiment.name.clone(),
             seed: plan.experiment.seed,

@@ -45,7 +45,8 @@ fn stored(db: &mut Db, id: &str, sizes: &[u32]) -> Run {
         prompts: Vec::new(),
     });
     let (arms, sets) = (vec![arm; 2], sets.collect());
-    let run = Run { id: id.into(), name: id.into(), seed: u64::MAX, repeats: 2, fn_weight: 4.0, arms, sets };
+    let run =
+        Run { id: id.into(), name: id.into(), seed: u64::MAX, repeats: 2, fn_weight: 4.0, arms, sets, started: None };
     db.store(&run, sizes.iter().map(|&size| (0..size).map(item).map(Ok))).unwrap();
     run
 }

@@ -4,6 +4,7 @@ mod effects;
 mod export;
 mod page;
 mod plots;
+mod runs;
 mod score;
 #[cfg(test)]
 mod tests;
@@ -39,13 +40,16 @@ const SHOWN: [(&str, &str, &str); 10] = [
     ("f1", "F1", "F1"),
     ("wss95", "Work saved", "WSS95"),
 ];
-/// The page lists so many records of each kind of mistake for an arm, and so many characters of a reply.
+/// The page lists so many records of each kind of mistake for an arm.
 const LISTED: usize = 20;
-const EXCERPT: usize = 600;
+/// It cuts a text only past so many characters, which no abstract or ordinary reply has.
+const EXCERPT: usize = 20_000;
 
 #[derive(Default, Serialize)]
 pub struct Results {
     runs: Vec<String>,
+    #[serde(skip)]
+    described: Vec<Run>,
     /// What a reader must know before comparing the figures.
     cautions: Vec<String>,
     arms: Vec<Scored>,
@@ -86,6 +90,7 @@ struct Mistake {
     review: String,
     record: String,
     title: String,
+    r#abstract: String,
     repeat: u32,
     said: Said,
     reply: String,
@@ -148,6 +153,7 @@ impl Scored {
                     review: review.to_owned(),
                     record: item.key.clone(),
                     title: excerpt(&item.title),
+                    r#abstract: excerpt(&item.r#abstract),
                     repeat: job.repeat + 1,
                     said: answer.said,
                     reply: excerpt(answer.reply.as_deref().unwrap_or_default()),
@@ -238,6 +244,7 @@ impl Results {
             arms.iter_mut().for_each(Scored::summarise);
             populations.insert(population);
             all.runs.push(run.id.clone());
+            all.described.push((*run).clone());
             all.arms.extend(arms);
             for idle in contrasts.extract_if(.., |it| run.sets.iter().all(|set| it.is_idle(&run.arms, set))) {
                 let [setting, from, to] = idle.change;

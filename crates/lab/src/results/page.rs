@@ -2,7 +2,8 @@
 
 use super::effects::{ENOUGH_REVIEWS, RESAMPLES};
 use super::score::{Counts, Review};
-use super::{LISTED, Results, SHOWN, Scored, figure, plots, text::signed};
+use super::{LISTED, Results, SHOWN, Scored, figure, plots, runs, text::signed};
+use goldtrace_page::parts::scrolling;
 use indexmap::IndexSet;
 use maud::{Markup, html};
 
@@ -16,14 +17,10 @@ const VERDICTS: [(&str, &str); 4] = [
     ("failed", "failed"),
 ];
 
-fn scroll(label: &str, table: &Markup) -> Markup {
-    html! { .scroll.results tabindex="0" role="group" aria-label=(label) { (table) } }
-}
-
 /// The first heading is the rows' own, and the rest head numbers.
 fn table<'a>(label: &str, first: &str, rest: impl IntoIterator<Item = &'a str>, rows: &Markup) -> Markup {
     let head = html! { th scope="col" { (first) } @for name in rest { th.n scope="col" { (name) } } };
-    scroll(label, &html! { table { thead { tr { (head) } } tbody { (rows) } } })
+    scrolling(label, &html! { table.results { thead { tr { (head) } } tbody { (rows) } } })
 }
 
 fn counts(counts: Counts) -> Markup {
@@ -42,7 +39,7 @@ fn medians(arms: &[Scored]) -> Markup {
     let rows = html! {
         @for (at, arm) in arms.iter().enumerate() {
             tr {
-                (named(at, arm)) (counts(arm.counts))
+                (named(at, arm))
                 @for (metric, ..) in SHOWN {
                     td.n {
                         (figure(arm.median(metric)))
@@ -52,6 +49,7 @@ fn medians(arms: &[Scored]) -> Markup {
                         }
                     }
                 }
+                (counts(arm.counts))
             }
         }
     };
@@ -61,10 +59,10 @@ fn medians(arms: &[Scored]) -> Markup {
             "The figures cover the decided results only. An unparseable reply or a failed call is no decision. "
             "Each review counts once, as the mean of its repeats. A dash is undefined."
         }
-        (table("Medians", "Arm", COUNTS.into_iter().chain(SHOWN.map(|it| it.2)), &rows))
+        (table("Medians", "Arm", SHOWN.map(|it| it.2).into_iter().chain(COUNTS), &rows))
         p.muted {
             "BAcc is balanced accuracy, MCC the Matthews correlation, Spec specificity, Prec precision, NPV the negative "
-            "predictive value and Acc accuracy. WSS95 is the work saved at 95% recall, which needs scores. "
+            "predictive value and Acc accuracy. WSS95 is the work saved at 95% recall, which needs scores: a record without one counts as read. "
             "In kappa, a missed include costs " (Vec::from_iter(costs).join(" or ")) " false includes."
         }
     }
@@ -146,24 +144,23 @@ fn reviews(arm: &Scored) -> Markup {
 fn mistakes(arm: &Scored) -> Markup {
     let kinds: Vec<_> = VERDICTS.iter().filter_map(|(key, words)| Some((words, arm.mistakes.get(key)?))).collect();
     let tally: Vec<_> = kinds.iter().map(|(words, it)| format!("{words} {}", it.count)).collect();
-    let table = html! {
-        table.misclassified {
-            thead { tr { @for name in ["Verdict", "Title", "Reply", "Said", "Review", "Record", "Repeat"] { th scope="col" { (name) } } } }
-            tbody {
-                @for (words, mistakes) in &kinds { @for it in &mistakes.first {
-                    tr {
-                        td { (words) } td.words { (it.title) } td.words { (it.reply) } td { (it.said.name()) }
-                        td { (it.review) } td { (it.record) } td.n { (it.repeat) }
-                    }
-                } }
+    let cards = html! {
+        @for (words, mistakes) in &kinds { @for it in &mistakes.first {
+            article.card.misclassified {
+                h3 { span.badge.bad { (words) } " " (it.title) }
+                p.muted { (it.review) ", record " (it.record) @if arm.repeats > 1 { ", repeat " (it.repeat) } ". Read as: " (it.said.name()) "." }
+                dl {
+                    dt { "Abstract" } dd.words { @if it.r#abstract.is_empty() { "none" } @else { (it.r#abstract) } }
+                    @if !it.reply.is_empty() { dt { "Reply" } dd.words { (it.reply) } }
+                }
             }
-        }
+        } }
     };
     html! {
         @if kinds.is_empty() { p { (arm.label) ": none." } } @else {
             details {
                 summary { (arm.label) " " span.muted { "(" (tally.join(", ")) ")" } }
-                (scroll(&format!("Misclassified by {}", arm.label), &table))
+                (cards)
             }
         }
     }
@@ -172,6 +169,7 @@ fn mistakes(arm: &Scored) -> Markup {
 pub fn page(results: &Results) -> Markup {
     let arms = &results.arms;
     html! {
+        (runs::table(&results.described))
         @if !results.cautions.is_empty() {
             h2 { "Cautions" }
             ul.cautions { @for caution in &results.cautions { li { (caution) } } }

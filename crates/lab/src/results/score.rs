@@ -131,9 +131,11 @@ fn figures(decided: &[(&Item, Decision, Option<f64>)], sampled: bool, fn_weight:
         for &(item, given, score) in decided {
             let weight = if weighted { item.weight } else { 1.0 };
             confusion.add(item.gold, given, weight);
-            ranked.extend(score.map(|score| (score, item.gold, weight)));
+            // A record without a score cannot be ranked, so a person has to read it.
+            ranked.push((score.unwrap_or(f64::INFINITY), item.gold, weight));
         }
-        let all = confusion.metrics(fn_weight).into_iter().chain([("wss95", work_saved(ranked))]);
+        let saved = decided.iter().any(|it| it.2.is_some()).then(|| work_saved(ranked)).flatten();
+        let all = confusion.metrics(fn_weight).into_iter().chain([("wss95", saved)]);
         metrics.extend(all.map(|(name, value)| (format!("{prefix}{name}"), value.filter(|_| !decided.is_empty()))));
     }
     metrics

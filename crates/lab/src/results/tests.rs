@@ -57,7 +57,7 @@ fn run(id: &str, arms: &[&str], reviews: usize, repeats: u32) -> Run {
         prompts: Vec::new(),
     };
     let (arms, sets) = (arms.iter().map(|name| arm(name)).collect(), (0..reviews).map(set).collect());
-    Run { id: id.to_owned(), name: id.to_owned(), seed: 1, repeats, fn_weight: 2.0, arms, sets }
+    Run { id: id.to_owned(), name: id.to_owned(), seed: 1, repeats, fn_weight: 2.0, arms, sets, started: None }
 }
 
 /// Each review is its gold, and then what each arm said.

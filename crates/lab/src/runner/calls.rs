@@ -1,12 +1,12 @@
 //! Makes one arm's calls. This thread claims, paces and stores; the endpoint's own thread does the talking.
 
 use super::pace::{back_off, seconds};
-use super::{TICK, Worker, dialect::Dialect};
+use super::{TICK, Worker, dialect::Dialect, remedy::Remedy};
 use crate::{Answer, Chat, Message, Said, db::Job, plan::estimate_tokens, reply};
 use goldtrace_model::{Code, Finding, Result};
 use goldtrace_sources::net::{ChatFault, Completion, Endpoint, Parameter, Unusable};
 use std::collections::VecDeque;
-use std::sync::mpsc;
+use std::sync::{atomic::Ordering, mpsc};
 use std::time::{Duration, Instant};
 
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(600);
@@ -91,7 +91,8 @@ impl Worker<'_> {
                     _ = sender.send((call, reply, took))
                 });
             }
-            if flying == 0 && (waiting.is_empty() || self.stopping()) {
+            if self.controls.abandon.load(Ordering::Relaxed) || (flying == 0 && (waiting.is_empty() || self.stopping()))
+            {
                 return Ok(());
             }
             // All that arrived during the last commit goes into the next. A slot is free only once its reply is
@@ -133,12 +134,13 @@ impl Worker<'_> {
                     }
                 };
                 (self.answered, self.given_up_in_a_row) = (true, 0);
+                (self.controls.trouble)(None);
                 results.push((call.job, Answer { latency_ms: took.as_millis().try_into().ok(), ..answer }));
             }
             self.store(&results)?;
             if results.iter().any(|it| it.1.said == Said::Failed) && self.is_all_refused(arm, MOST_REFUSED_AT_FIRST)? {
                 let finding = Finding::error(Code::BadConfig, format!("{} has refused every call so far", chat.model));
-                self.halt(finding.fix("remove the cause that the server gives, and pass --retry-failed"));
+                self.halt(finding.fix(self.remedy(Remedy::Refusal)));
             }
         }
     }
@@ -192,23 +194,22 @@ impl Worker<'_> {
         let spent = call.tries > self.plan.experiment.budget.retries;
         let down = |message| Finding::error(Code::Unreachable, message);
         match fault {
-            ChatFault::OutOfCredit(why) => self.halt(
-                down(format!("{url} answers {why}")).fix("add credit to the account, and run the same command again"),
-            ),
+            ChatFault::OutOfCredit(why) => {
+                self.halt(down(format!("{url} answers {why}")).fix(self.remedy(Remedy::Credit)))
+            }
             ChatFault::Denied(why) | ChatFault::Refused(why, _) => self.halt(
-                Finding::error(Code::BadConfig, format!("{url} answers {why}"))
-                    .fix("check the back end's url (most end in /v1), its model, and the key that key_env names"),
+                Finding::error(Code::BadConfig, format!("{url} answers {why}")).fix(self.remedy(Remedy::Settings)),
             ),
-            ChatFault::Absent(why) if spent || (!self.answered && call.tries >= FIRST_CONTACT_TRIES) => self.halt(
-                down(format!("cannot reach {url}: {why}"))
-                    .fix("start the server or correct the url, and run the same command again"),
-            ),
-            ChatFault::Absent(_) => {}
+            ChatFault::Absent(why) if spent || (!self.answered && call.tries >= FIRST_CONTACT_TRIES) => {
+                self.halt(down(format!("cannot reach {url}: {why}")).fix(self.remedy(Remedy::Address)))
+            }
+            ChatFault::Absent(why) => (self.controls.trouble)(Some(&format!("cannot reach {url}: {why}"))),
             ChatFault::Passing(why, Some(wait)) if wait > LONGEST_RETRY_AFTER => self.halt(
                 down(format!("{url} answers {why}, and asks for a wait of {} seconds", wait.as_secs()))
-                    .fix("run the same command again after that"),
+                    .fix(self.remedy(Remedy::Wait)),
             ),
             ChatFault::Passing(why, wait) => {
+                (self.controls.trouble)(Some(&format!("{url} answers {why}")));
                 self.pace.hold(now + wait.unwrap_or_default());
                 if spent {
                     (self.given_up, self.given_up_in_a_row) = (self.given_up + 1, self.given_up_in_a_row + 1);

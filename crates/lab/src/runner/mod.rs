@@ -3,6 +3,9 @@
 mod calls;
 mod dialect;
 mod pace;
+mod remedy;
+
+pub use remedy::Audience;
 
 use super::db::{Db, Job, Run, Standing};
 use super::{Answer, Backend, Said, classical, keys::Keys, plan::Plan};
@@ -10,6 +13,7 @@ use goldtrace_model::{Code, Finding, Result};
 use goldtrace_sources::net::Net;
 use pace::Pace;
 use rayon::prelude::*;
+use remedy::Remedy;
 use serde::Serialize;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -24,7 +28,12 @@ pub struct Controls<'a> {
     pub progress: &'a (dyn Fn(Standing) + Sync),
     /// Once set, calls under way are finished and stored, and no more are made.
     pub stop: &'a AtomicBool,
+    /// Once set as well, the calls under way are dropped.
+    pub abandon: &'a AtomicBool,
+    /// Hears of each fault that is being retried, and `None` once a call gets through.
+    pub trouble: &'a (dyn Fn(Option<&str>) + Sync),
     pub retry_failed: bool,
+    pub audience: Audience,
 }
 
 #[derive(Serialize)]
@@ -126,6 +135,10 @@ impl<'a> Worker<'a> {
         self.halted.is_some() || self.controls.stop.load(Ordering::Relaxed)
     }
 
+    fn remedy(&self, remedy: Remedy) -> &'static str {
+        remedy.words(self.controls.audience)
+    }
+
     fn halt(&mut self, why: Finding) {
         self.halted.get_or_insert(why);
     }
@@ -138,7 +151,7 @@ impl<'a> Worker<'a> {
         if let (Some(0), Some(total)) = (self.tokens_left(), self.plan.experiment.budget.total_tokens) {
             self.halt(
                 Finding::error(Code::Usage, format!("the budget of {total} tokens is used up"))
-                    .fix("raise total_tokens under [budget], and run the same command again to resume"),
+                    .fix(self.remedy(Remedy::Budget)),
             );
         }
     }
@@ -216,8 +229,7 @@ impl<'a> Worker<'a> {
             if self.given_up > 0 {
                 let message =
                     format!("{} calls ran out of retries; the last fault: {}", self.given_up, self.last_fault);
-                let fix = "run the same command again to resume; see retries and timeout_seconds under [budget]";
-                findings.push(Finding::error(Code::Unreachable, message).fix(fix));
+                findings.push(Finding::error(Code::Unreachable, message).fix(self.remedy(Remedy::Retries)));
             }
             if findings.is_empty() {
                 findings.push(Finding::warning(Code::Usage, "the run was stopped").fix("start it again to resume"));
@@ -227,26 +239,43 @@ impl<'a> Worker<'a> {
         if unparseable > 0 {
             let mut finding =
                 Finding::warning(Code::BadInput, format!("{unparseable} of {done} replies are unparseable"))
-                    .fix("read them in the report's decisions.csv, and change the prompt or raise max_tokens");
-            finding.notes.extend((self.cut_off > 0).then(|| format!("max_tokens cut off {} new ones", self.cut_off)));
+                    .fix(self.remedy(Remedy::Unparseable));
+            finding
+                .notes
+                .extend((self.cut_off > 0).then(|| format!("the limit on tokens cut off {} new ones", self.cut_off)));
             findings.push(finding);
         }
         if failed > 0 {
-            let message = format!("the server refused {failed} of {done} calls");
-            let chats =
-                (0..).zip(&self.plan.experiment.arms).filter(|(_, arm)| matches!(arm.backend, Backend::Chat(_)));
-            let refused = chats.map(|(arm, _)| self.is_all_refused(arm, 1)).collect::<Result<Vec<_>>>()?;
-            let wholly = failed == done || refused.contains(&true);
-            let finding = if wholly { Finding::error } else { Finding::warning }(Code::BadInput, message);
-            let mut finding = finding.fix("remove the cause, such as too short a context, and pass --retry-failed");
-            finding.notes.extend(self.refusal.take());
-            findings.push(finding);
+            findings.extend(self.failures()?);
         }
         if self.unreported_tokens > 0 && self.tokens_left().is_some() {
-            let message = "the server does not report tokens, so total_tokens counts estimates, and anew at each start";
+            let message = "the server does not report tokens, so the budget counts estimates, and anew at each start";
             findings.push(Finding::warning(Code::BadInput, message));
         }
         findings.append(&mut self.left_out);
+        Ok(findings)
+    }
+
+    /// A server's refusals and a classifier's failures have different causes, and are told apart.
+    fn failures(&mut self) -> Result<Vec<Finding>> {
+        let (mut findings, mut refused, mut wholly) = (Vec::new(), 0, false);
+        let severity = |wholly: bool| if wholly { Finding::error } else { Finding::warning };
+        for (index, arm) in (0..).zip(&self.plan.experiment.arms) {
+            let Standing { done, failed, .. } = self.db.standing(&self.run, Some(index))?;
+            if matches!(arm.backend, Backend::Chat(_)) {
+                (refused, wholly) = (refused + failed, wholly || (failed > 0 && failed == done));
+            } else if failed > 0 {
+                let message = format!("{} could not classify {failed} of {done} records", arm.backend.name());
+                let finding = severity(self.standing.failed == self.standing.done)(Code::BadInput, message);
+                findings.push(finding.fix("give it sets with at least 2 includes and 2 excludes to learn from"));
+            }
+        }
+        if refused > 0 {
+            let message = format!("the server refused {refused} of {} calls", self.standing.done);
+            let mut finding = severity(wholly)(Code::BadInput, message).fix(self.remedy(Remedy::Refusal));
+            finding.notes.extend(self.refusal.take());
+            findings.push(finding);
+        }
         Ok(findings)
     }
 

@@ -13,7 +13,7 @@ const TITLE: &str = "Configure a run";
 const DEFAULTS: &[u8] = b"backend=chat&context=on&description=on&questions=short&inclusion=on&exclusion=on\
     &positive_shots=0&negative_shots=0&repeats=1&seed=0&concurrency=4";
 
-fn path(app: &App, name: &str) -> Result<PathBuf> {
+pub fn path(app: &App, name: &str) -> Result<PathBuf> {
     check_name(name)?;
     Ok(app.host.experiments().join(format!("{name}.toml")))
 }
@@ -36,19 +36,21 @@ pub fn submit(app: &App, form: &Form) -> Result<Response> {
 
 fn attempt(app: &App, form: &Form) -> Result<Response> {
     let (name, text) = (form.get("name"), draft::toml(form)?);
-    let (path, plan) = (path(app, name)?, app.host.plan(name, &text)?);
+    let (path, plan) = (path(app, name)?, app.host.plan(name, &text).map_err(draft::in_form_words)?);
     if store::read_if_present(&path)?.is_some_and(|there| there != text.as_bytes()) {
-        return Err(usage(format!("{name}.toml exists already, with other settings"), "choose another name"));
+        return Err(usage(
+            format!("the experiment {name} exists already, with other settings"),
+            "choose another name, or change its endpoint and budget on its run's page",
+        ));
     }
     if !form.get("start").is_empty() {
         store::write_atomic(&path, text.as_bytes())?;
         return runs::start(app, name, plan, false);
     }
     let start = html! {
-        form method="post" action="/configure" {
-            @for (name, value) in &form.fields { (hidden(name, value)) }
-            button name="start" value="yes" { "Start" }
-        }
+        // They belong to the form below, so that Start takes what it shows. Enter presses the first, which sends no record.
+        button.quiet form="settings" { "Preview again" } " " button form="settings" name="start" value="yes" { "Start" }
+        p.muted { "Start uses the settings below, with any change that you make there." }
     };
     let content = html! { (preview(name, &text, &plan, &start)?) h2 { "Change the settings" } (fields(app, form)?) };
     Ok(page(&format!("Preview of {name}"), &content))
@@ -97,14 +99,12 @@ fn preview(name: &str, text: &str, plan: &Plan, start: &Markup) -> Result<Markup
 
 fn fields(app: &App, form: &Form) -> Result<Markup> {
     let sets = [upload::names(&app.host.uploads())?, app.host.reviews()?].concat();
-    // What may be a key is not sent back.
-    let mut form = form.clone();
-    form.fields.retain(|(name, value)| name != "key_env" || draft::is_variable(value.trim()));
-    let input = |name, label, hint| input(&form, name, label, hint);
+    let form = form.without_keys();
+    let input = |name| input(&form, name, draft::field(name).0, draft::field(name).1);
     Ok(html! {
-        form method="post" action="/configure" {
+        form #settings method="post" action="/configure" {
             (hidden("token", &app.token))
-            (input("name", "Name", "Letters, digits, - and _. Start saves the settings as experiments/NAME.toml."))
+            (input("name"))
             fieldset {
                 legend { "Sets" }
                 @if sets.is_empty() { p { "There is no set with text yet. " a href="/add" { "Add one" } "." } }
@@ -115,10 +115,10 @@ fn fields(app: &App, form: &Form) -> Result<Markup> {
                 div.fields { @for (kind, label) in draft::BACKENDS { (tick(&form, "backend", kind, label)) } }
             }
             fieldset { legend { "The language model" } div.fields {
-                (input("url", "Endpoint", "An OpenAI-compatible address, up to /v1."))
-                (input("model", "Model", "As the endpoint names it."))
-                (input("key_env", "Key's variable", "A variable that the server was started with --allow-key for, never the key. Empty for none."))
-                (input("max_tokens", "Tokens in a reply", "At most. Empty for the default."))
+                (input("url"))
+                (input("model"))
+                (input("key_env"))
+                (input("max_tokens"))
             } }
             fieldset {
                 legend { "Prompt features" }
@@ -126,22 +126,22 @@ fn fields(app: &App, form: &Form) -> Result<Markup> {
                 div.fields {
                     (select(&form, "questions", "Research questions", draft::QUESTIONS))
                     @for (name, label) in draft::SWITCHES { (select(&form, name, label, &["off", "on", "both"])) }
-                    (input("positive_shots", "Positive shots", "Includes shown as examples, such as 0, 2."))
-                    (input("negative_shots", "Negative shots", "Excludes shown as examples."))
+                    (input("positive_shots"))
+                    (input("negative_shots"))
                 }
                 (lines(&form, "context_text", "Text of the context", "The field, for all the ticked sets. Without it, Context adds nothing."))
                 (lines(&form, "long_questions", "Long research questions", "One on each line, for all the ticked sets. Without them, long is the same as short."))
             }
             fieldset { legend { "Sampling" } div.fields {
-                (input("repeats", "Repeats", "Times that each record is screened."))
-                (input("limit", "Limit", "Records from each set. Empty for all."))
-                (input("seed", "Seed", "Fixes the sample, shots and folds."))
+                (input("repeats"))
+                (input("limit"))
+                (input("seed"))
             } }
             fieldset { legend { "Budget" } div.fields {
-                (input("concurrency", "Calls at once", ""))
-                (input("requests_per_minute", "Requests a minute", "Empty for no limit."))
-                (input("tokens_per_minute", "Tokens a minute", "Empty for no limit."))
-                (input("total_tokens", "Tokens in all", "The run stops there. Empty for no limit."))
+                (input("concurrency"))
+                (input("requests_per_minute"))
+                (input("tokens_per_minute"))
+                (input("total_tokens"))
             } }
             button { "Preview" }
         }

@@ -90,3 +90,12 @@ impl Form {
         self.all(name).next().unwrap_or_default()
     }
 }
+
+impl Form {
+    /// For sending back: without what was typed for a key's variable and may be the key itself.
+    pub fn without_keys(&self) -> Self {
+        let is_safe =
+            |(name, value): &&(String, String)| !name.starts_with("key_env") || super::draft::is_variable(value.trim());
+        Self { fields: self.fields.iter().filter(is_safe).cloned().collect(), ..Self::default() }
+    }
+}

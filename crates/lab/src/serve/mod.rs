@@ -6,11 +6,13 @@ mod draft;
 mod form;
 mod guard;
 mod home;
+mod live;
+mod mend;
 mod page;
 mod runs;
 mod sets;
 
-use super::{db::Db, plan::Plan};
+use super::{Outline, db::Db, plan::Plan};
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{Method, StatusCode, header::CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
@@ -25,10 +27,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub trait Host: Send + Sync {
     /// The reviews whose screening gold has text.
     fn reviews(&self) -> Result<Vec<String>>;
+    /// The same reviews, with their sizes.
+    fn outlines(&self) -> Result<Vec<Outline>>;
     /// Whether a review has this name, so that an uploaded set may not.
     fn is_review(&self, name: &str) -> Result<bool>;
     /// Where uploaded sets are kept.
     fn uploads(&self) -> PathBuf;
+    /// Where it is kept how each run last ended.
+    fn endings(&self) -> Result<PathBuf>;
     /// Where experiment files are kept.
     fn experiments(&self) -> PathBuf;
     /// Reads an experiment file's text as if it were `NAME.toml` there, and loads its sets.
@@ -42,7 +48,7 @@ struct App {
     host: Arc<dyn Host>,
     /// Every posted form must hold it. Another site cannot read it.
     token: String,
-    live: runs::Live,
+    live: live::Live,
     /// Held while a POST is answered, so that two cannot both find a name free or a run idle.
     changing: Mutex<()>,
 }
@@ -54,7 +60,7 @@ pub fn serve(host: Arc<dyn Host>, port: u16, listening: &dyn Fn(SocketAddr)) -> 
             .fix("choose another with --port; 0 takes any free one")
     };
     let listener = Listener::bind((Ipv4Addr::LOCALHOST, port).into()).map_err(failed)?;
-    let app = App { host, token: guard::token(), live: runs::Live::default(), changing: Mutex::default() };
+    let app = App { host, token: guard::token(), live: live::Live::default(), changing: Mutex::default() };
     let router = axum::Router::new()
         .fallback(answer)
         .layer(DefaultBodyLimit::max(form::MAX_BODY_BYTES))
@@ -101,10 +107,14 @@ fn route(app: &App, posted: bool, path: &str, form: &Form) -> Result<Response> {
         (false, "/watch.js") => asset("text/javascript; charset=utf-8", include_str!("watch.js").to_owned()),
         (false, "/add") => Ok(sets::blank(app)),
         (true, "/add") => Ok(sets::add(app, form)),
+        (false, "/set") => sets::show(app, form.get("name")),
+        (true, "/set") => Ok(sets::correct(app, form)),
+        (true, "/remove") => sets::remove(app, form),
         (false, "/configure") => configure::blank(app, form),
         (true, "/configure") => configure::submit(app, form),
         (false, "/experiment") => configure::saved(app, form.get("name")),
         (true, "/start") => runs::start_saved(app, form),
+        (true, "/resume") => runs::resume(app, form),
         (true, "/stop") => Ok(runs::stop(app, form.get("run"))),
         (false, "/run") => runs::watch(app, form.get("run")),
         (false, "/progress") => Ok(runs::progress(app, form.get("run"))),

@@ -7,12 +7,9 @@ use goldtrace_model::{Code, Finding};
 use maud::{Markup, html};
 
 pub fn page(title: &str, content: &Markup) -> Response {
-    let body = html! {
-        header { nav {
-            a href="/" { "Runs and sets" } a href="/add" { "Add a set" } a href="/configure" { "Configure a run" }
-        } }
-        main { h1 { (title) } (content) }
-    };
+    let places = [("/", "Runs and sets"), ("/add", "Add a set"), ("/configure", "Configure a run")];
+    let header = goldtrace_page::parts::header(&places.map(|(path, name)| (path.to_owned(), name)), "", &html! {});
+    let body = html! { (header) main #content { h1 { (title) } (content) } };
     Html(goldtrace_page::document(title, None, &html! { link rel="stylesheet" href="/style.css"; }, &body))
         .into_response()
 }

@@ -1,49 +1,14 @@
-//! Starting, watching and stopping runs. Each has a thread of its own.
+//! A run's page: watching, stopping, mending and resuming it.
 
+use super::live::{self, Ending};
 use super::page::{self, hidden, link, page, usage};
-use super::{App, configure, form::Form, lock};
+use super::{App, configure, draft, form::Form, lock, mend};
 use crate::db::{Db, Run, Standing};
-use crate::plan::Plan;
-use crate::runner::{self, Controls};
+use crate::{Backend, plan::Plan};
 use axum::response::{IntoResponse, Redirect, Response};
-use goldtrace_model::{Code, Finding, Result};
-use maud::html;
-use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
-
-/// The runs that this server has started, by id.
-#[derive(Default)]
-pub struct Live(Mutex<HashMap<String, Arc<Worker>>>);
-
-struct Worker {
-    /// The name of the experiment's file.
-    file: String,
-    stop: AtomicBool,
-    standing: Mutex<Standing>,
-    /// `None` while it runs.
-    ended: Mutex<Option<Vec<Finding>>>,
-}
-
-impl Live {
-    fn get(&self, id: &str) -> Option<Arc<Worker>> {
-        lock(&self.0).get(id).cloned()
-    }
-
-    fn running(&self, id: &str) -> Option<Arc<Worker>> {
-        self.get(id).filter(|worker| lock(&worker.ended).is_none())
-    }
-
-    pub fn state(&self, id: &str, standing: Standing) -> &'static str {
-        match self.running(id) {
-            Some(worker) if worker.stop.load(Ordering::Relaxed) => "Stopping",
-            Some(_) => "Running",
-            None if standing.done < standing.total => "Unfinished",
-            None => "Finished",
-        }
-    }
-}
+use goldtrace_model::{Finding, Result};
+use goldtrace_sources::store;
+use maud::{Markup, html};
 
 pub fn find(db: &mut Db, id: &str) -> Result<Run> {
     let found = db.runs()?.into_iter().find(|run| run.id == id);
@@ -54,97 +19,115 @@ fn go_watch(id: &str) -> Response {
     Redirect::to(&link("/run", [("run", id)])).into_response()
 }
 
-/// Starts the plan's run, unless this server is running it.
 pub fn start(app: &App, file: &str, plan: Plan, retry_failed: bool) -> Result<Response> {
-    let id = plan.id.clone();
-    if app.live.running(&id).is_some() {
-        return Ok(go_watch(&id));
-    }
-    let (host, mut db) = (app.host.clone(), app.host.db()?);
-    let run = db.register(&plan)?;
-    let standing = Mutex::new(db.standing(&run, None)?);
-    let worker = Arc::new(Worker { file: file.to_owned(), stop: false.into(), standing, ended: Mutex::default() });
-    let own = worker.clone();
-    let work = move || {
-        let progress = |now| *lock(&own.standing) = now;
-        let controls =
-            Controls { net: host.net(), keys: host.keys(), progress: &progress, stop: &own.stop, retry_failed };
-        let findings = match catch_unwind(AssertUnwindSafe(|| runner::run(&plan, &mut db, &controls))) {
-            Ok(Ok((_, findings))) => findings,
-            Ok(Err(finding)) => vec![finding],
-            Err(_) => vec![Finding::error(Code::Io, "the run broke off").fix("see what the server printed")],
-        };
-        // Its claims end with the connection, and must be free before anyone can resume.
-        drop(db);
-        *lock(&own.ended) = Some([plan.warnings, findings].concat());
-    };
-    let spawned = std::thread::Builder::new().stack_size(8 << 20).spawn(work);
-    spawned.map_err(|error| Finding::error(Code::Io, format!("cannot start the run: {error}")))?;
-    lock(&app.live.0).insert(id.clone(), worker);
-    Ok(go_watch(&id))
+    let page = go_watch(&plan.id);
+    live::start(app, file, plan, retry_failed).map(|()| page)
 }
 
-/// Starts or resumes the run that the page showed, if the file still describes it.
-pub fn start_saved(app: &App, form: &Form) -> Result<Response> {
-    let (name, id) = (form.get("name"), form.get("run"));
-    let plan = app.host.plan(name, &configure::text_of(app, name)?)?;
+/// The plan of a file, if it is still that of the run which a page showed.
+fn unchanged(app: &App, name: &str, text: &str, id: &str) -> Result<Plan> {
+    let plan = app.host.plan(name, text)?;
     if plan.id != id {
         let message = format!("{name}.toml, its templates or its sets have changed, and no longer give the run {id}");
         return Err(usage(message, "undo the change, or start the file as a new run under Runs and sets"));
     }
+    Ok(plan)
+}
+
+pub fn start_saved(app: &App, form: &Form) -> Result<Response> {
+    let name = form.get("name");
+    let plan = unchanged(app, name, &configure::text_of(app, name)?, form.get("run"))?;
     start(app, name, plan, !form.get("retry").is_empty())
 }
 
-pub fn stop(app: &App, id: &str) -> Response {
-    if let Some(worker) = app.live.running(id) {
-        worker.stop.store(true, Ordering::Relaxed);
+/// Saves the form's settings, and goes on with the run. A refusal shows the page again, with what was typed.
+pub fn resume(app: &App, form: &Form) -> Result<Response> {
+    mended(app, form).or_else(|finding| {
+        let (title, content) = content(app, form.get("run"), form)?;
+        Ok(page::refused(&finding, &title, &content))
+    })
+}
+
+fn mended(app: &App, form: &Form) -> Result<Response> {
+    let (name, id) = (form.get("name"), form.get("run"));
+    let old = configure::text_of(app, name)?;
+    let (text, mut plan) = (mend::apply(&old, form)?, unchanged(app, name, &old, id)?);
+    if text != old {
+        plan = app.host.plan(name, &text).map_err(draft::in_form_words)?;
+        if plan.id != id && has_replies(&mut app.host.db()?, id)? {
+            let message = "another model, or another path in the endpoint, would mix two models' replies in one run";
+            return Err(usage(message, "change only the endpoint's host and port here, or configure a new run"));
+        }
+        store::write_atomic(&configure::path(app, name)?, text.as_bytes())?;
     }
+    start(app, name, plan, !form.get("retry").is_empty())
+}
+
+/// Whether a language model has answered any of the run's calls.
+fn has_replies(db: &mut Db, id: &str) -> Result<bool> {
+    let run = find(db, id)?;
+    let models = (0..).zip(&run.arms).filter(|(_, arm)| matches!(arm.backend, Backend::Chat(_)));
+    let standings = models.map(|(arm, _)| db.standing(&run, Some(arm))).collect::<Result<Vec<_>>>()?;
+    Ok(standings.iter().any(|it| it.done > it.failed))
+}
+
+pub fn stop(app: &App, id: &str) -> Response {
+    app.live.stop(id);
     go_watch(id)
 }
 
 pub fn progress(app: &App, id: &str) -> Response {
-    let standing = app.live.running(id).map(|worker| *lock(&worker.standing));
-    axum::Json(serde_json::json!({"running": standing.is_some(), "standing": standing})).into_response()
+    let worker = app.live.running(id);
+    let standing = worker.as_ref().map(|worker| *lock(&worker.standing));
+    let trouble = worker.and_then(|worker| lock(&worker.trouble).clone());
+    axum::Json(serde_json::json!({"running": standing.is_some(), "standing": standing, "trouble": trouble}))
+        .into_response()
 }
 
 pub fn watch(app: &App, id: &str) -> Result<Response> {
+    content(app, id, &Form::default()).map(|(title, content)| page(&title, &content))
+}
+
+fn content(app: &App, id: &str, typed: &Form) -> Result<(String, Markup)> {
     // Asked before the figures are read: if the run ends in between, the page reloads.
-    let (worker, mut db) = (app.live.get(id), app.host.db()?);
-    let ended = worker.as_ref().map_or(Some(Vec::new()), |worker| lock(&worker.ended).clone());
+    let (is_running, mut db) = (app.live.running(id).is_some(), app.host.db()?);
     let run = find(&mut db, id)?;
-    let standing = db.standing(&run, None)?;
-    let Standing { total, done, unparseable, failed, tokens } = standing;
-    let state = app.live.state(id, standing);
-    let whose = html! {
-        (hidden("token", &app.token)) (hidden("run", id))
-        (hidden("name", worker.as_ref().map_or(&run.name, |worker| &worker.file)))
-    };
+    let standing @ Standing { total, done, unparseable, failed, tokens } = db.standing(&run, None)?;
+    let ending = Ending::of(&*app.host, id, standing)?;
+    let file = ending.file.as_ref().unwrap_or(&run.name);
+    let whose = html! { (hidden("token", &app.token)) (hidden("run", id)) (hidden("name", file)) };
+    let settings = || configure::text_of(app, file).and_then(|text| mend::fields(&text, typed));
     let content = html! {
-        p #state role="status" { (state) }
+        p.muted { (run.models()) ". Started: " (run.date()) "." }
+        p #state role="status" { (app.live.state(id, standing, &ending)) }
         progress max=(total) value=(done) aria-label="Results stored" {}
         ul.tiles {
             li { strong data-figure="done" { (done) } " of " (total) " results" }
-            @for (name, count) in [("unparseable", unparseable), ("failed", failed), ("tokens", tokens)] {
-                li { strong data-figure=(name) { (count) } " " (name) }
-            }
+            li { strong data-figure="unparseable" { (unparseable) } " unparseable" small { "replies that hold no decision" } }
+            li { strong data-figure="failed" { (failed) } " failed" small { "records that got no answer" } }
+            li { strong data-figure="tokens" { (tokens) } " tokens" }
         }
-        @if let Some(findings) = &ended {
-            (page::findings(findings))
-            form method="post" action="/start" {
+        @if is_running {
+            p.caution #trouble role="status" hidden {}
+            form method="post" action="/stop" { (whose) button { "Stop" } }
+            p.muted { "The run goes on if you close this page. After Stop no call is made, and replies on their way are kept." }
+            script src="/watch.js" {}
+        } @else {
+            (page::findings(&ending.findings))
+            @if done < total || failed > 0 { form method="post" action="/resume" {
                 (whose)
+                (settings().unwrap_or_else(|finding: Finding| page::findings(&[finding.into_warning()])))
                 @if done < total { button { "Resume" } " " }
                 @if failed > 0 { button name="retry" value="yes" { "Retry the failed calls" } }
-            }
-        } @else {
-            form method="post" action="/stop" { (whose) button { "Stop" } }
-            p.muted { "The run goes on if you close this page. Stop waits for the calls under way." }
-            script src="/watch.js" {}
+                p.muted { "No stored reply is paid for again." }
+            } }
         }
         p { a href=(link("/results", [("run", id)])) { "See the results" @if done < total { " so far" } } }
         h2 { "Arms" }
+        p.muted { "An arm is one model with one prompt, or one classifier." }
         ul { @for arm in &run.arms { li { (arm.name) } } }
         h2 { "Sets" }
         ul { @for set in &run.sets { li { (set.review) ": " (set.records) " records" } } }
     };
-    Ok(page(&format!("Run {id}"), &content))
+    Ok((format!("Run {id}"), content))
 }

@@ -86,16 +86,17 @@ pub struct Count {
 
 pub type Counts = BTreeMap<Subject, Count>;
 
-/// What a task's items are called.
-pub fn noun(subject: Subject) -> &'static str {
-    let Subject::Task(task) = subject else { return "whole reviews" };
-    match task {
-        Task::Extraction => "extraction slots",
-        Task::Rob => "risk-of-bias judgements",
-        Task::Analysis => "meta-analyses",
-        Task::Screening => "screening records",
-        Task::Fulltext => "full texts",
-    }
+/// What so many of a task's items are called.
+pub fn noun(subject: Subject, count: usize) -> &'static str {
+    let [one, many] = match subject {
+        Subject::Review => ["whole review", "whole reviews"],
+        Subject::Task(Task::Extraction) => ["extraction slot", "extraction slots"],
+        Subject::Task(Task::Rob) => ["risk-of-bias judgement", "risk-of-bias judgements"],
+        Subject::Task(Task::Analysis) => ["meta-analysis", "meta-analyses"],
+        Subject::Task(Task::Screening) => ["screening record", "screening records"],
+        Subject::Task(Task::Fulltext) => ["full text", "full texts"],
+    };
+    if count == 1 { one } else { many }
 }
 
 /// `released` are the reviews of each release so far, oldest first. They keep their trials and records.

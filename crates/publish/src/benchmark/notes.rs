@@ -88,7 +88,8 @@ pub fn write(
         let withheld =
             benchmark.withheld.iter().filter(|((own, of, _), _)| removed > 0 && own == review && *of == task);
         reasons.extend(
-            withheld.map(|((.., why), count)| format!("{count} {} are not ready, as {}", noun(task), why.meaning())),
+            withheld
+                .map(|((.., why), count)| format!("{count} {} not ready, as {}", noun(task, *count), why.meaning())),
         );
         let _ = writeln!(text, "- `{review}`, {task}: {added} added, {removed} removed, {changed} changed");
         reasons.iter().for_each(|reason| _ = writeln!(text, "  - {reason}"));

@@ -149,7 +149,7 @@ impl Site<'_> {
             @if !found.is_empty() {
                 h3 { "How they fail" }
                 (parts::scroll(&format!("{}: failures", heading(task)), &html! {
-                    thead { tr { th scope="col" { "Failure" } @for (name, _) in ranked { th.n scope="col" title=(name) { (plot::key(self.number(name))) } } } }
+                    thead { tr { th scope="col" { "Failure" } @for (name, _) in ranked { th.n scope="col" { (plot::key(self.number(name))) (name) } } } }
                     tbody { @for failure in found {
                         tr {
                             th.wide scope="row" { (failure.meaning()) }

@@ -1,8 +1,10 @@
 //! What the pages are made from.
 
+use super::Curation;
 use super::findings::{self, Suspect};
+use crate::benchmark::{Benchmark, Counts};
 use goldtrace_gold::Trail;
-use goldtrace_model::{Digest, Finding, Grounding, Manifest, Papers, Quotation, Recorded, Severity};
+use goldtrace_model::{Digest, Finding, Grounding, Manifest, Papers, Quotation, Recorded, Severity, Task};
 use goldtrace_sources::{upstream::table::Table, workspace::Review};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -34,6 +36,9 @@ pub struct ReviewData<'a> {
     /// Every candidate of every task, in gold or not.
     pub trails: &'a [Trail],
     pub findings: &'a [Finding],
+    /// The source's entries that are no candidates, each with what it lacks.
+    pub incomplete: BTreeMap<Task, &'a [String]>,
+    pub curation: Curation,
     /// Empty for a labelled set. Only key columns and cited cells may be shown: others can hold abstracts.
     pub table: &'a Table,
     /// The names of the stages that this review has.
@@ -51,6 +56,31 @@ impl ReviewData<'_> {
     pub fn is_local(&self) -> bool {
         self.evidence.is_some()
     }
+
+    pub(super) fn warnings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|it| it.severity == Severity::Warning)
+    }
+}
+
+/// What people call a review.
+pub(super) fn title(manifest: &Manifest) -> &str {
+    manifest.protocol.as_ref().map_or(&manifest.review, |protocol| &protocol.title)
+}
+
+/// What a model can be asked.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Ready {
+    pub tasks: Counts,
+    /// Items, by review.
+    pub reviews: BTreeMap<String, usize>,
+}
+
+impl Ready {
+    pub fn of(benchmark: &Benchmark) -> Self {
+        let mut reviews = BTreeMap::new();
+        benchmark.instances.iter().for_each(|it| *reviews.entry(it.review.clone()).or_default() += it.items());
+        Self { tasks: benchmark.counts(), reviews }
+    }
 }
 
 /// What the shared pages say of a review. It is cached, so that they need not read the review again.
@@ -60,23 +90,22 @@ pub struct Summary {
     pub manifest: Manifest,
     pub repo: Option<String>,
     pub selftest: Vec<Population>,
-    /// How many findings of each code keep candidates out of gold.
-    pub gates: BTreeMap<String, usize>,
     pub warnings: usize,
     pub suspects: Vec<Suspect>,
+    /// How many facts the search has of it, and the words in them.
+    pub facts: usize,
+    pub vocabulary: String,
 }
 
 impl Summary {
-    pub(super) fn of(data: &ReviewData<'_>) -> Self {
-        let (warnings, gated): (Vec<_>, Vec<_>) = data.findings.iter().partition(|it| it.severity == Severity::Warning);
-        let mut gates = BTreeMap::new();
-        gated.iter().for_each(|finding| *gates.entry(finding.code.to_string()).or_default() += 1);
+    pub(super) fn of(data: &ReviewData<'_>, vocabulary: String) -> Self {
         Self {
             manifest: Manifest { studies: Vec::new(), ..data.manifest.clone() },
             repo: data.review.pin.repo().map(str::to_owned),
             selftest: data.selftest.clone(),
-            gates,
-            warnings: warnings.len(),
+            warnings: data.warnings().count(),
+            facts: data.trails.len(),
+            vocabulary,
             suspects: findings::suspects(data),
         }
     }

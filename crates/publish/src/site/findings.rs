@@ -4,7 +4,12 @@ use super::facts::{
     cells_of, pooled,
     source::{self, Source},
 };
-use super::{Pages, ReviewData, Summary, shell::Page};
+use super::{
+    Pages, ReviewData, Summary,
+    data::title,
+    shell::Page,
+    words::{badge, glossary, number},
+};
 use goldtrace_gold::{AnyFact, Reading, Sheet, Trail};
 use goldtrace_model::{Cell, Code, Decimal, Value, Verdict, inert, links, named};
 use goldtrace_sources::workspace::config::Correction;
@@ -19,16 +24,17 @@ const CAVEAT: &str = "mechanical or model-labelled; check the paper before chang
 const SHOWN: usize = 4;
 
 named! {
-    /// The kinds of evidence, strongest first.
+    /// The kinds of evidence, by how much they matter: a number that is surely wrong first, and a label last.
     Sign {
+        Implausible = "implausible, or at odds with its stored effect",
         Paper = "contradicted by the paper",
         Corrected = "corrected in the config",
-        Implausible = "implausible, or at odds with its stored effect",
+        Reversed = "stored effect of the wrong sign",
         Duplicated = "the same numbers twice",
         Doubted = "doubted in the config",
-        Reversed = "stored effect of the wrong sign",
-        Odd = "odd, though possible",
         Disagreeing = "rows that disagree, or a cell without one reading",
+        Odd = "odd, though possible",
+        Relabelled = "a label corrected in the config",
     }
 }
 
@@ -44,6 +50,7 @@ pub struct Suspect {
     facts: Vec<(String, String)>,
     concerns: usize,
     pooled: bool,
+    model_labelled: bool,
 }
 
 fn cited(trail: &Trail) -> Vec<&Cell> {
@@ -89,13 +96,14 @@ fn corrected<'a>(data: &ReviewData<'a>) -> Vec<(&'a Correction, Vec<Cell>, Vec<&
 pub(super) fn suspects(data: &ReviewData<'_>) -> Vec<Suspect> {
     let (source, pooled) = (Source::new(data.review, data.table), pooled(data.trails));
     let mut suspects = Vec::new();
-    let mut add = |sign, what, cells: Vec<&Cell>, suggested, trails: Vec<&Trail>| {
+    let mut add = |sign, what: String, cells: Vec<&Cell>, suggested, trails: Vec<&Trail>| {
         let mut seen = BTreeSet::new();
         let cells = cells.into_iter().filter(|cell| seen.insert((&cell.path, cell.row, &cell.column, &cell.node)));
         let cells: Vec<Cell> = cells.map(|it| Cell { raw: source::clipped(source.text(it)), ..it.clone() }).collect();
         let Some(first) = cells.first() else { return };
         suspects.push(Suspect {
             sign,
+            model_labelled: data.curation.is_unmarked(&what),
             what,
             suggested,
             address: source::blob(source.pin, &first.path),
@@ -118,13 +126,16 @@ pub(super) fn suspects(data: &ReviewData<'_>) -> Vec<Suspect> {
         }
         for it in grounding.printed.iter().filter(|it| differs(&it.name)) {
             let Some(own) = fact.values.get(&it.name) else { continue };
-            let what = format!("the {} is {}, and the paper prints {} ({})", it.name, own.number(), it.value, it.at);
+            let what =
+                format!("the {} is {}, and the paper prints {} ({})", it.name, number(own.number()), it.value, it.at);
             add(Sign::Paper, what, own.all_cells(), suggestion(own, it.value), vec![trail]);
         }
     }
     for (correction, cells, trails) in corrected(data) {
+        let is_cited = |trail: &&Trail| cited(trail).iter().any(|cell| cells.contains(cell));
+        let is_value = trails.iter().any(is_cited) || Decimal::parse(&correction.value.0).is_some();
         add(
-            Sign::Corrected,
+            if is_value { Sign::Corrected } else { Sign::Relabelled },
             correction.reason.clone(),
             cells.iter().collect(),
             Some(correction.value.0.clone()),
@@ -134,9 +145,9 @@ pub(super) fn suspects(data: &ReviewData<'_>) -> Vec<Suspect> {
     let by_id: HashMap<&str, &Trail> = data.trails.iter().map(|trail| (trail.id.as_str(), trail)).collect();
     for finding in data.findings {
         let sign = match finding.code {
-            Code::Implausible | Code::StoredEffect => Sign::Implausible,
+            Code::Implausible => Sign::Implausible,
             Code::Duplicated => Sign::Duplicated,
-            Code::OddValue => Sign::Odd,
+            Code::OddValue | Code::StoredEffect => Sign::Odd,
             Code::InDoubt => Sign::Doubted,
             Code::SignConflict => Sign::Reversed,
             Code::AmbiguousValue | Code::OverallConflict => Sign::Disagreeing,
@@ -157,7 +168,8 @@ fn entry(summary: &Summary, it: &Suspect) -> Markup {
     let (review, path) = (&summary.manifest.review, it.cells.first().map_or("", |cell| &cell.path));
     html! {
         li {
-            p { a href=(links::review(review)) { (review) } ": " (it.what) @if it.pooled { " " span.badge.warn { "pooled" } } }
+            p { (it.what) @if it.model_labelled { " " (badge("model-labelled")) } @if it.pooled { " " (badge("pooled")) } }
+            p.muted { a href=(links::review(review)) { (title(&summary.manifest)) } }
             p {
                 @match &it.address { Some(address) => a href=(address) { (path) }, None => (path) }
                 " " (source::inline(it.cells.iter().take(SHOWN)))
@@ -206,7 +218,8 @@ pub(super) fn pages(summaries: &[Summary], local: bool) -> Pages {
             "Cells of the sources that are likely to be wrong. The judgements are " (CAVEAT) ". "
             a href=(LIST) download { "The list for the data's maintainers (CSV)" } " has a line for each cell."
         }
-        p { "They are ranked by the kinds below. Within a kind, those that an analysis pools come first, and then they go by review and row. Rows count from 1, after the header." }
+        p { "They are ranked by how much their kind matters. Within a kind, those that an analysis pools come first, and then they go by review and row. Rows count from 1, after the header." }
+        (glossary(["pooled", "model-labelled"]))
         ol { @for sign in Sign::ALL { li {
             @match kinds.get(sign) {
                 Some(own) => { a href={ "#kind-" (*sign as usize + 1) } { (sign) } ": " (own.len()) }

@@ -1,5 +1,6 @@
 //! The static site in `reports/`. Pages are functions of the data here, so the same data give the same bytes.
 
+mod curation;
 mod data;
 mod facts;
 pub mod findings;
@@ -9,11 +10,12 @@ pub mod receipt;
 mod review;
 mod search;
 mod shell;
+mod words;
 
-use crate::benchmark::Counts;
-pub use data::{Evidence, Population, ReviewData, Summary};
+pub use curation::Curation;
+pub use data::{Evidence, Population, Ready, ReviewData, Summary};
 use goldtrace_model::Result;
-pub use overview::task_name;
+pub use words::task_name;
 
 /// Path within the site to content.
 pub type Pages = std::collections::BTreeMap<String, Vec<u8>>;
@@ -25,15 +27,20 @@ pub type Sink<'a> = &'a mut dyn FnMut((String, Vec<u8>)) -> Result<()>;
 pub fn review(data: &ReviewData<'_>, sink: Sink<'_>) -> Result<Summary> {
     review::pages(data, sink)?;
     facts::pages(data, sink)?;
-    sink(search::index(data))?;
-    Ok(Summary::of(data))
+    let (part, vocabulary) = search::index(data);
+    sink(part)?;
+    Ok(Summary::of(data, vocabulary))
 }
 
 /// The pages that all reviews share. A `local` site shows papers, and says on each page that it must not be published.
 /// `lacking` counts the reviews whose pages are out of date.
-pub fn shared(summaries: &[Summary], ready: Option<&Counts>, lacking: usize, local: bool) -> Pages {
+pub fn shared(summaries: &[Summary], ready: Option<&Ready>, lacking: usize, local: bool) -> Pages {
     let mut pages = shell::assets();
-    pages.extend([overview::page(summaries, ready, lacking, local), search::page(summaries, local)]);
+    pages.extend([
+        overview::page(summaries, ready, lacking, local),
+        search::page(summaries, local),
+        search::catalogue(summaries),
+    ]);
     pages.extend(findings::pages(summaries, local));
     pages
 }

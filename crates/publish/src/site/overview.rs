@@ -1,126 +1,156 @@
-//! The front page: every review, by task.
+//! The front page: what the benchmark is, what can be run, and every review.
 
-use super::Summary;
-use super::shell::{Page, badge, scrolling};
-use crate::benchmark::{Counts, noun};
+use super::data::title;
+use super::words::{glossary, task_name};
+use super::{Ready, Summary, shell::Page};
+use crate::benchmark::noun;
+use goldtrace_grade::Subject;
 use goldtrace_model::{Tally, Task, links};
+use goldtrace_page::parts::{count, scrolling};
 use maud::{Markup, html};
 
-type Count = fn(&Tally) -> usize;
+/// The tasks in the order in which a review does them, with what a model is asked.
+const ASKED: [(Task, &str); 5] = [
+    (Task::Screening, "Does this title and abstract belong in the review?"),
+    (Task::Fulltext, "Does this paper belong in it?"),
+    (Task::Extraction, "What did the two arms score? One such question is a slot."),
+    (Task::Rob, "How far can this trial be trusted?"),
+    (Task::Analysis, "What do these trials show together? Each question is a draw from the accepted results."),
+];
 
-fn words(task: Task) -> (&'static str, &'static str) {
-    match task {
-        Task::Extraction => ("Extraction", "arm results"),
-        Task::Rob => ("Risk of bias", "judgements"),
-        Task::Analysis => ("Analyses", "pooled results"),
-        Task::Screening => ("Screening", "screening decisions"),
-        Task::Fulltext => ("Full-text screening", "full-text decisions"),
-    }
-}
-
-pub fn task_name(task: Task) -> &'static str {
-    words(task).0
-}
-
-fn grounded(tally: &Tally) -> usize {
+fn in_paper(tally: &Tally) -> usize {
     tally.grounding.iter().filter(|(verdict, _)| verdict.is_grounded()).map(|(_, count)| count).sum()
 }
 
-fn name(summary: &Summary) -> Markup {
-    let review = &summary.manifest.review;
-    html! { th scope="row" { a href=(links::review(review)) { (review) } } }
+fn total(summaries: &[Summary], task: Task, of: fn(&Tally) -> usize) -> usize {
+    summaries.iter().filter_map(|it| it.manifest.tasks.get(&task)).map(of).sum()
 }
 
-pub fn page(summaries: &[Summary], ready: Option<&Counts>, lacking: usize, local: bool) -> (String, Vec<u8>) {
-    let having = |task| summaries.iter().filter_map(|it| Some((it, it.manifest.tasks.get(&task)?))).collect::<Vec<_>>();
-    let tasks: Vec<_> = Task::ALL.iter().map(|task| (*task, having(*task))).filter(|it| !it.1.is_empty()).collect();
+fn name(summary: &Summary) -> Markup {
+    let (review, title) = (&summary.manifest.review, title(&summary.manifest));
+    html! { th scope="row" { a href=(links::review(review)) { (title) } @if title != review { small { (review) } } } }
+}
+
+pub fn page(summaries: &[Summary], ready: Option<&Ready>, lacking: usize, local: bool) -> (String, Vec<u8>) {
+    let mut summaries_by_title = Vec::from_iter(summaries);
+    summaries_by_title.sort_by_cached_key(|it| title(&it.manifest).to_lowercase());
     let content = html! {
-        @if let Some(ready) = ready.filter(|_| !summaries.is_empty()) {
-            h2 #ready { "Ready to run" }
-            p { "What a model can be asked with the documents on this machine. " code { "goldtrace tasks" } " says why the rest is not." }
-            ul.tiles { @for (task, count) in ready { li { strong { (count.items) } (noun(*task)) } } }
-            h2 #gold { "Gold" }
+        p.lead {
+            "It tests how well an AI model does the steps of a systematic review. The right answers come from reviews and \
+            data sets that people made, and you can follow each to its source."
         }
-        p {
-            "Every accepted fact traces to a cell of a pinned source, or to a declared calculation. A grounded one was also \
-            found in its paper. A quarantined one breaks a gate, and an excluded one is out of scope or retired."
+        @if summaries.is_empty() { p { "There is no public review yet. " code { "goldtrace add" } " makes one." } } @else {
+            (verdicts(summaries, ready, lacking))
+            h2 #ready { "From the sources to what a model can be asked" }
+            (way(summaries, ready))
+            (glossary(["Candidates", "Accepted", "Ready"]))
+            p.muted { "The striped part of a bar was kept out. " code { "goldtrace tasks" } " says why an accepted answer is not ready." }
+            h2 #reviews { "Reviews" }
+            (glossary(["In the paper", "Pending", "Quarantined", "Warnings"]))
+            (scrolling("Reviews", &reviews(&summaries_by_title, ready)))
+            details #sources { summary { "Sources, licences and credit" } (scrolling("Sources", &sources(&summaries_by_title))) }
+            script src="assets/sort.js" {}
         }
-        @if summaries.is_empty() { p { "There is no public review yet. " code { "goldtrace add" } " makes one." } }
-        @if lacking > 0 { p.notice { "Reviews that are missing here: " (lacking) ". A whole " code { "goldtrace rebuild" } " adds them." } }
-        ul.tiles {
-            @for (task, rows) in &tasks {
-                li {
-                    strong { (rows.iter().map(|(_, tally)| tally.accepted).sum::<usize>()) }
-                    a href={ "#" (task) } { (words(*task).1) }
+        @if lacking > 0 { p.caution #lacking { "Reviews that are missing here: " (lacking) ". A whole " code { "goldtrace rebuild" } " adds them." } }
+    };
+    Page { path: links::OVERVIEW, title: "A benchmark of evidence synthesis", review: None, local }.render(&content)
+}
+
+/// What can be run, how much was checked against papers, and whether the build is sound.
+fn verdicts(summaries: &[Summary], ready: Option<&Ready>, lacking: usize) -> Markup {
+    let (found, results) =
+        (total(summaries, Task::Extraction, in_paper), total(summaries, Task::Extraction, |it| it.accepted));
+    html! {
+        ul.tiles.verdicts {
+            @if let Some(ready) = ready { li {
+                strong { (count(ready.reviews.values().sum())) } " " a href="#ready" { "questions are ready to run" }
+                small { "From " (ready.reviews.len()) " of the " (summaries.len()) " reviews, with the documents at hand." }
+            } }
+            @if results > 0 { li {
+                strong { (count(found)) " of " (count(results)) } " " a href={ (links::SEARCH) "#verdict=grounded&status=accepted" } { "trial results were found in their paper" }
+                small { "The rest are checked only against their source's table, and no model is asked to extract them." }
+            } }
+            li {
+                @if lacking > 0 {
+                    strong { "Incomplete" } " " a href="#lacking" { "some reviews are missing" }
+                } @else {
+                    strong { "Sound" } " every accepted answer passed every check"
                 }
+                small { "What fails a check is kept out. " a href=(links::FINDINGS) { "See the sources' likely errors" } "." }
             }
         }
-        @for (task, rows) in &tasks {
-            h2 id=(task) { (words(*task).0) }
-            (scrolling(words(*task).0, &tallies(*task, rows)))
-        }
-        @if !summaries.is_empty() {
-            h2 #gates { "Gates" }
-            p { "No accepted fact breaks a gate, or there would be no report. These findings keep other candidates out." }
-            (scrolling("Gates", &gates(summaries)))
-            h2 #sources { "Sources, licences and credit" }
-            (scrolling("Sources", &sources(summaries)))
-        }
-    };
-    Page { path: links::OVERVIEW, title: "Reference answers and their sources", review: None, local }.render(&content)
+    }
 }
 
-fn tallies(task: Task, rows: &[(&Summary, &Tally)]) -> Markup {
-    let mut columns: Vec<(&str, Count)> = vec![("Accepted", |it| it.accepted)];
-    columns.extend((task == Task::Extraction).then_some(("Grounded", grounded as Count)));
-    columns.push(("Pending", |it| it.pending));
-    columns.push(("Quarantined", |it| it.quarantined));
-    columns.push(("Excluded", |it| it.excluded));
+fn way(summaries: &[Summary], ready: Option<&Ready>) -> Markup {
+    let askable = |subject: Subject| {
+        let items = ready.map(|ready| ready.tasks.get(&subject).map_or(0, |it| it.items));
+        html! { td.next.ready { @match items { Some(items) => { strong { (count(items)) } " " (noun(subject, items)) " ready" } None => "not counted" } } }
+    };
     html! {
-        table {
-            thead { tr { th { "Review" } @for (head, _) in &columns { th.n { (head) } } th { "Selftest" } } }
+        table.way {
+            thead { tr { th { "Task" } th { "Read from the sources" } th { "Checked and accepted" } th { "A model can be asked" } } }
             tbody {
-                @for (summary, tally) in rows {
-                    tr {
-                        (name(summary))
-                        @for (_, count) in &columns { td.n { (count(tally)) } }
-                        td {
-                            @match summary.selftest.iter().find(|it| it.task == task.name()).map(|it| &it.flaw) {
-                                Some(None) => (badge("released")),
-                                Some(Some(flaw)) => { (badge("not released")) " " (flaw) },
-                                None => span.muted { "nothing to score" },
+                @for (task, asked) in ASKED {
+                    @let (all, accepted) = (total(summaries, task, |it| it.candidates), total(summaries, task, |it| it.accepted));
+                    @let pending = total(summaries, task, |it| it.pending);
+                    @let list = format!("{}#task={task}", links::SEARCH);
+                    @if all > 0 { tr id=(task) {
+                        th scope="row" { (task_name(task)) small { (asked) } }
+                        td { a href=(list) { (count(all)) " candidates" } }
+                        td.next {
+                            a href={ (list) "&status=accepted" } { (count(accepted)) " accepted" }
+                            div.bar aria-hidden="true" {
+                                @for (class, share) in [("accepted", accepted), ("pending", pending), ("kept-out", all.saturating_sub(accepted + pending))] {
+                                    span class=(class) style={ "flex:" (share) } {}
+                                }
                             }
                         }
-                    }
+                        (askable(task.into()))
+                    } }
+                }
+                tr {
+                    th scope="row" { "Whole reviews" small { "Search, screen, extract and pool, with tools." } }
+                    td colspan="2" { "made of the steps above" }
+                    (askable(Subject::Review))
                 }
             }
-            @if rows.len() > 1 {
-                tfoot { tr {
-                    th scope="row" { "All" }
-                    @for (_, count) in &columns { td.n { (rows.iter().map(|(_, tally)| count(tally)).sum::<usize>()) } }
-                    td {}
-                } }
-            }
         }
     }
 }
 
-fn gates(summaries: &[Summary]) -> Markup {
-    let listed = |summary: &Summary| {
-        summary.gates.iter().map(|(code, count)| format!("{count} {code}")).collect::<Vec<_>>().join(", ")
+fn reviews(summaries: &[&Summary], ready: Option<&Ready>) -> Markup {
+    let row = |summary: &Summary| {
+        let review = &summary.manifest.review;
+        let sum = |of: fn(&Tally) -> usize| summary.manifest.tasks.values().map(of).sum::<usize>();
+        let (page, search) = (links::review(review), format!("{}#review={review}", links::SEARCH));
+        let counts = [
+            (sum(|it| it.accepted), format!("{search}&status=accepted")),
+            (sum(in_paper), format!("{search}&status=accepted&verdict=grounded")),
+            (sum(|it| it.pending), format!("{search}&status=pending")),
+            (sum(|it| it.quarantined), format!("{page}#kept-out")),
+            (summary.warnings, format!("{page}#warnings")),
+        ];
+        html! {
+            tr {
+                (name(summary))
+                td.n { @if let Some(ready) = ready { (count(ready.reviews.get(review).copied().unwrap_or(0))) } }
+                @for (number, list) in counts { td.n { @if number > 0 { a href=(list) { (count(number)) } } @else { "0" } } }
+            }
+        }
     };
-    let rows: Vec<_> = summaries.iter().filter(|it| it.warnings > 0 || !it.gates.is_empty()).collect();
     html! {
-        @if rows.is_empty() { p { "There are none." } } @else {
-            table {
-                thead { tr { th { "Review" } th { "Findings that quarantine" } th.n { "Warnings" } } }
-                tbody { @for summary in rows { tr { (name(summary)) td { (listed(summary)) } td.n { (summary.warnings) } } } }
-            }
+        table.sortable {
+            thead { tr {
+                th aria-sort="ascending" { "Review" }
+                @for head in ["Ready", "Accepted", "In the paper", "Pending", "Quarantined", "Warnings"] { th.n { (head) } }
+            } }
+            tbody { @for summary in summaries { (row(summary)) } }
         }
     }
 }
 
-fn sources(summaries: &[Summary]) -> Markup {
+fn sources(summaries: &[&Summary]) -> Markup {
     html! {
         table {
             thead { tr { th { "Review" } th { "Pin" } th { "Licence" } th { "Credit" } } }

@@ -1,6 +1,6 @@
 //! Tells the site's files from a user's own among them.
 
-use super::findings;
+use super::{findings, search};
 use goldtrace_model::{Task, links};
 use goldtrace_sources::store::Stamp;
 
@@ -8,8 +8,16 @@ use goldtrace_sources::store::Stamp;
 pub const PAGE: Stamp<'static> = Stamp(" · goldtrace</title>");
 
 /// The files that all reviews share.
-pub const SHARED: [&str; 6] =
-    [links::OVERVIEW, links::SEARCH, links::FINDINGS, findings::LIST, "assets/site.css", "assets/search.js"];
+pub const SHARED: [&str; 8] = [
+    links::OVERVIEW,
+    links::SEARCH,
+    links::FINDINGS,
+    findings::LIST,
+    "assets/site.css",
+    "assets/search.js",
+    "assets/sort.js",
+    search::CATALOGUE,
+];
 
 /// What shows that goldtrace wrote the file at a path of the site.
 pub fn mark(path: &str) -> Stamp<'static> {
@@ -17,6 +25,8 @@ pub fn mark(path: &str) -> Stamp<'static> {
         findings::LIST => Stamp("kind,what_is_wrong,suggested,pooled,judgement\n"),
         "site.css" => Stamp("--warn-ground"),
         "search.js" => Stamp("const goldtrace = "),
+        "sort.js" => Stamp("function sortBy("),
+        "catalogue.js" => Stamp("goldtrace.start("),
         "facts.js" => Stamp("goldtrace.add("),
         _ => PAGE,
     }

@@ -1,10 +1,12 @@
 //! Score receipts as a page: each miss beside its gold and trail.
 
 use super::facts::source;
-use super::shell::{Page, badge, scrolling};
+use super::shell::Page;
+use super::words::badge;
 use goldtrace_gold::{AnyFact, Trail};
 use goldtrace_grade::compare::Score;
 use goldtrace_model::{Digest, Fact, Value, links};
+use goldtrace_page::parts::scrolling;
 use maud::{Markup, html};
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet, HashMap};

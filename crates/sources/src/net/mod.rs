@@ -32,7 +32,7 @@ impl Net {
     }
 
     /// `Err` holds the reason, worded to follow the name of a place that was tried.
-    fn permit(self) -> Result<(), String> {
+    pub fn permit(self) -> Result<(), String> {
         if self.offline { Err("not tried, since goldtrace is offline".to_owned()) } else { Ok(()) }
     }
 }

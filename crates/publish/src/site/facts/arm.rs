@@ -1,9 +1,10 @@
 //! One arm's result, with its whole trail.
 
 use super::{Index, ROOT, formula, paper, tail};
-use crate::site::shell::{badge, scrolling};
+use crate::site::words::{badge, values as numbers};
 use goldtrace_gold::{AnyFact, Trail};
 use goldtrace_model::{ArmFact, Role, Task, Value, links};
+use goldtrace_page::parts::scrolling;
 use maud::{Markup, html};
 
 fn arm(trail: &Trail) -> Option<&ArmFact> {
@@ -13,10 +14,6 @@ fn arm(trail: &Trail) -> Option<&ArmFact> {
 fn title(trail: &Trail) -> String {
     let Some(fact) = arm(trail) else { return tail(&trail.id).replace('/', " · ") };
     [&fact.arm, &fact.outcome, &fact.time].map(String::as_str).join(" · ")
-}
-
-fn numbers(fact: &ArmFact) -> String {
-    fact.values.iter().map(|(name, value)| format!("{name} {}", value.number())).collect::<Vec<_>>().join(", ")
 }
 
 pub fn contents(trails: &[&Trail]) -> Markup {
@@ -55,7 +52,7 @@ fn uses(index: &Index<'_>, path: &str, fact: &ArmFact) -> Markup {
                     a href={ (ROOT) (links::page_of(Task::Analysis, &it.id)) } { (it.analysis) }
                 } }
             }
-            @for reason in &fact.relabelled { dt { "Label corrected" } dd { (reason) } }
+            @for reason in &fact.relabelled { dt { "Label corrected" } dd { (index.data.curation.show(reason)) } }
             @for cell in &fact.headings { dt { "Label from" } dd { (index.source.cell(cell)) } }
             @for other in &fact.alternatives {
                 dt { "Also accepted" }
@@ -79,7 +76,7 @@ pub fn fact(index: &Index<'_>, path: &str, trail: &Trail, images: &mut paper::Im
                 div {
                     @match fact {
                         Some(fact) => {
-                            ul.values { @for (name, value) in &fact.values { (formula::item(name, value)) } }
+                            ul.values { @for (name, value) in &fact.values { (formula::item(&index.data.curation, name, value)) } }
                             (uses(index, path, fact))
                         }
                         None => p { "Its cells give no single reading." }

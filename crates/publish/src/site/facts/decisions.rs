@@ -1,12 +1,10 @@
 //! Screening decisions, as compact tables. A record is named by its identifiers, never by its title.
 
 use super::{Index, ROOT, paper, source, tail};
-use crate::site::{
-    Sink,
-    shell::{Page, scrolling},
-};
+use crate::site::{Sink, shell::Page};
 use goldtrace_gold::{AnyFact, Trail};
 use goldtrace_model::{Decision, DecisionFact, Result, Study, Task, links};
+use goldtrace_page::parts::scrolling;
 use maud::{Markup, html};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -76,10 +74,11 @@ pub fn pages(index: &Index<'_>, sink: Sink<'_>) -> Result<()> {
                     "An inferred exclude has no cell: the record is in the search's results (SHA-256 " code { (pool) }
                     ") and not among the review's includes."
                 } }
+                (index.glossary(trails))
                 (scrolling("Decisions", &table))
             };
             let title = format!("{name} decisions, part {} of {}", at + 1, parts.len());
-            let page = Page { path, title: &title, review: Some(&data.review.name), local: data.is_local() };
+            let page = Page { path, title: &title, review: Some(data.manifest), local: data.is_local() };
             sink(page.render(&content))?;
         }
     }

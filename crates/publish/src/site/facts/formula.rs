@@ -1,6 +1,7 @@
 //! Calculations as people write them.
 
 use super::source;
+use crate::site::{Curation, words::number};
 use goldtrace_model::{Calc, Value};
 use maud::{Markup, html};
 
@@ -57,25 +58,25 @@ pub fn written(formula: &str, numbers: &[(&str, String)], level: Option<f64>) ->
     [text, filled].map(|text| text.replace(['{', '}'], ""))
 }
 
-fn calculation(name: &str, value: &Value, calc: &Calc) -> Markup {
-    let numbers: Vec<_> = calc.inputs.iter().map(|(name, it)| (name.as_str(), it.number().to_string())).collect();
+fn calculation(curation: &Curation, name: &str, value: &Value, calc: &Calc) -> Markup {
+    let numbers: Vec<_> = calc.inputs.iter().map(|(name, it)| (name.as_str(), number(it.number()))).collect();
     let [names, filled] = written(&calc.formula, &numbers, calc.level);
     html! {
         "calculated by " code { (calc.formula) } ", version " (calc.version)
-        pre { (name) " = " (names) "\n= " (filled) "\n= " (value.number()) }
+        pre { (name) " = " (names) "\n= " (filled) "\n= " (number(value.number())) }
         @if names.contains("z(") { "z(p) is the normal quantile." }
         @if names.contains("t(") { "t(p, df) is the quantile of Student's t." }
-        ul { @for (name, input) in &calc.inputs { (item(name, input)) } }
+        ul { @for (name, input) in &calc.inputs { (item(curation, name, input)) } }
     }
 }
 
 /// A value with its cells, or with its calculation and so on down to cells.
-pub fn item(name: &str, value: &Value) -> Markup {
+pub fn item(curation: &Curation, name: &str, value: &Value) -> Markup {
     html! {
         li {
-            (name) " " strong { (value.number()) } ": "
-            @match value.calc() { Some(calc) => (calculation(name, value, calc)), None => (source::inline(value.cells())) }
-            @if let Some(reason) = value.correction() { ". Corrected in the config: " (reason) }
+            (name) " " strong { (number(value.number())) } ": "
+            @match value.calc() { Some(calc) => (calculation(curation, name, value, calc)), None => (source::inline(value.cells())) }
+            @if let Some(reason) = value.correction() { ". Corrected in the config: " (curation.show(reason)) }
         }
     }
 }

@@ -6,14 +6,16 @@ mod formula;
 mod paper;
 mod rob;
 pub(super) mod source;
+pub(super) mod stored;
 
-use super::shell::{Page, badge};
+use super::shell::Page;
+use super::words::{badge, glossary};
 use super::{ReviewData, Sink};
 use goldtrace_gold::{AnyFact, Label, Reading, Sheet, Trail};
 use goldtrace_model::{AnalysisFact, ArmFact, Cell, Code, Finding, Place, Result, Role, Study, Task, id, links};
 use maud::{Markup, html};
 use source::Source;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 /// From a page in a review's folder to the site's root.
 const ROOT: &str = "../../";
@@ -28,6 +30,7 @@ pub(super) struct Index<'a> {
     disputed: HashMap<&'a str, Vec<&'a Cell>>,
     sides: HashMap<(&'a str, Role), Vec<&'a ArmFact>>,
     pooled: HashMap<&'a str, Vec<&'a AnalysisFact>>,
+    stored: HashMap<String, Vec<stored::Effect<'a>>>,
 }
 
 /// The analyses that pool each arm's result.
@@ -90,6 +93,7 @@ impl<'a> Index<'a> {
             disputed: disputed(data),
             sides,
             pooled: pooled(data.trails),
+            stored: stored::by_study(data),
         }
     }
 
@@ -108,7 +112,7 @@ impl<'a> Index<'a> {
         let said = |reason: &&str| findings.iter().any(|finding| finding.code.name() == *reason);
         html! {
             (badge(trail.status.name()))
-            @if let Some(reason) = trail.reason.as_deref().filter(|reason| !said(reason)) { " " (reason) }
+            @if let Some(reason) = trail.reason.as_deref().filter(|reason| !said(reason)) { " " (self.data.curation.show(reason)) }
             @if !findings.is_empty() { ul.findings { @for finding in findings { (self.finding(finding)) } } }
         }
     }
@@ -119,18 +123,26 @@ impl<'a> Index<'a> {
         let more = cells_of(finding).count().saturating_sub(MAX_PLACES);
         html! {
             li {
-                code { (finding.code) } " (" (finding.severity) "): " (finding.message) "."
-                @if !quotes { @for note in &finding.notes { " Note: " (note) "." } }
+                code { (finding.code) } " (" (finding.severity) "): " (self.data.curation.show(&finding.message))
+                @if !quotes { @for note in &finding.notes { " Note: " (self.data.curation.show(note)) } }
                 @for cell in cells_of(finding).take(MAX_PLACES) { br; (self.source.cell(cell)) }
                 @if more > 0 { br; "and " (more) " more cells" }
             }
         }
     }
 
+    /// Explains the statuses and verdicts that these facts have.
+    fn glossary(&self, trails: &[&Trail]) -> Markup {
+        let statuses = trails.iter().map(|it| it.status.name());
+        let verdicts = trails.iter().filter_map(|it| Some(it.grounding.as_ref()?.verdict.name()));
+        glossary(statuses.chain(verdicts).collect::<BTreeSet<_>>())
+    }
+
     fn study(&self, path: &str, study: Option<&Study>, trails: &[&Trail], images: &mut paper::Images) -> Markup {
         let (arms, judgements): (Vec<&Trail>, Vec<&Trail>) = trails.iter().partition(|it| it.task == Task::Extraction);
+        let stored = study.and_then(|study| self.stored.get(study.id.as_str())).map_or(&[][..], Vec::as_slice);
         html! {
-            dl {
+            dl.about-study {
                 dt { "Report" }
                 dd { @match study.and_then(|it| it.doi.as_deref()) { Some(doi) => (source::doi(doi)), None => "no DOI is known" } }
                 @for held in study.iter().flat_map(|study| self.data.papers.of(&study.label)) {
@@ -142,13 +154,15 @@ impl<'a> Index<'a> {
                 }
                 @if self.data.review.config.has_table() { dt { "Source" } dd { (self.source.file(&self.data.table.path)) } }
             }
-            @if trails.is_empty() { p { "The source gives no complete result or judgement for this study." } }
+            @if trails.is_empty() && stored.is_empty() { p { "The source gives no complete result or judgement for this study." } }
             @else { p.muted { "Rows count from 1, after the header. Cited cells are " mark { "boxed" } "." } }
+            (self.glossary(trails))
             @if !arms.is_empty() {
                 h2 { "Results" }
                 @if arms.len() > 2 { (arm::contents(&arms)) }
                 @for trail in &arms { (arm::fact(self, path, trail, images)) }
             }
+            (stored::section(self, stored))
             @if !judgements.is_empty() { (rob::section(self, &judgements)) }
         }
     }
@@ -175,7 +189,7 @@ pub fn pages(data: &ReviewData<'_>, sink: Sink<'_>) -> Result<()> {
         let page = Page {
             path,
             title: title.unwrap_or("Rows without a study"),
-            review: Some(&data.review.name),
+            review: Some(data.manifest),
             local: data.is_local(),
         };
         sink(page.render(&index.study(path, study, trails, &mut images)))?;

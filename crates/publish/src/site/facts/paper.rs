@@ -1,7 +1,7 @@
 //! What the paper says of a fact. Its words and pages appear only where the report has its evidence.
 
 use super::formula;
-use crate::site::{ReviewData, shell::badge};
+use crate::site::{ReviewData, words::badge};
 use goldtrace_gold::{AnyFact, Trail};
 use goldtrace_model::{Digest, Grounding, Printed, Proposal, Rect, Verdict, stats::formula::Formula};
 use maud::{Markup, html};
@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 const CROP: [f32; 2] = [240.0, 80.0];
 const MARGIN: f32 = 24.0;
 const SPAN: [f32; 2] = [250.0, 120.0];
+const WIDEST: f32 = 420.0;
 /// Keeps a box's line off the digits.
 const PAD: f32 = 1.5;
 
@@ -33,6 +34,14 @@ fn snippet(text: &str) -> Markup {
     html! { blockquote { @match parts { Some((before, (number, after))) => { (before) mark { (number) } (after) } None => (text) } } }
 }
 
+fn only_local(data: &ReviewData<'_>) -> Markup {
+    html! {
+        @if !data.is_local() {
+            p.muted { "The paper's own words and pages are in a local report, which " code { "goldtrace report --with-documents" } " writes." }
+        }
+    }
+}
+
 pub fn verdict(data: &ReviewData<'_>, grounding: &Grounding) -> Markup {
     let evidence = data.evidence.filter(|_| !grounding.printed.is_empty());
     let snippets = evidence.map(|it| it.snippets(grounding)).unwrap_or_default();
@@ -52,6 +61,7 @@ pub fn verdict(data: &ReviewData<'_>, grounding: &Grounding) -> Markup {
             @for it in grounding.proposals.iter().filter(|it| Formula::named(&it.formula).is_some()) { (proposal(it, &grounding.printed)) }
             @for it in &grounding.other_n { li { "another n (" (it.name) ") " (it.value) ": " (it.at) } }
         } }
+        @if !grounding.printed.is_empty() { (only_local(data)) }
     }
 }
 
@@ -68,7 +78,14 @@ pub fn wording(data: &ReviewData<'_>, trail: &Trail) -> Markup {
             p { "Found in the paper: " (it.at) }
             @if let Some(Some(text)) = snippets.get(at) { (snippet(text)) }
         }
+        @if !trail.quotations.is_empty() { (only_local(data)) }
     }
+}
+
+/// A close-up, drawn out to the page's left edge, where its rows have their labels. If that makes the print too small
+/// for a phone, the close-up itself follows.
+fn views(crop @ [left, top, width, height]: [f32; 4]) -> Vec<[f32; 4]> {
+    [[0.0, top, left + width, height]].into_iter().chain((left + width > WIDEST).then_some(crop)).collect()
 }
 
 /// Regions that together show all boxes, as left, top, width and height.
@@ -138,7 +155,7 @@ fn figure(file: &str, page: u32, [width, height]: [f32; 2], printed: &[&Printed]
     html! {
         figure.paper {
             div.sides {
-                div { @for crop in crops(&boxes, [width, height]) { (view(crop, format!("Close-up of page {page}"))) } }
+                div { @for crop in crops(&boxes, [width, height]).into_iter().flat_map(views) { (view(crop, format!("Close-up of page {page}"))) } }
                 div { (view([0.0, 0.0, width, height], format!("Page {page} of the paper"))) }
             }
             figcaption { "Boxed on " a href=(file) { "page " (page) } ": " (values) }

@@ -1,9 +1,10 @@
 //! A study's risk-of-bias judgements, one a row.
 
 use super::{Index, paper, source, tail};
-use crate::site::shell::{badge, scrolling};
+use crate::site::words::{badge, rating};
 use goldtrace_gold::{AnyFact, Trail};
 use goldtrace_model::{Cell, Judgement, RobFact, STUDY_LEVEL, links};
+use goldtrace_page::parts::scrolling;
 use maud::{Markup, html};
 
 fn judgement(trail: &Trail) -> Option<&RobFact> {
@@ -29,12 +30,12 @@ pub fn section(index: &Index<'_>, trails: &[&Trail]) -> Markup {
                     Some(fact) => {
                         th { (fact.domain) " " span.muted { (fact.tool) @if fact.outcome != STUDY_LEVEL { ", " (fact.outcome) } } }
                         td {
-                            (badge(fact.judgement.name()))
+                            (badge(rating(fact)))
                             @if fact.levels == 2 && fact.judgement != Judgement::Low { " The source only tells low from the rest." }
                         }
                         td {
                             (source::inline(&fact.cells))
-                            @if let Some(correction) = &fact.correction { ". Corrected in the config: " (correction.reason) }
+                            @if let Some(correction) = &fact.correction { ". Corrected in the config: " (index.data.curation.show(&correction.reason)) }
                             (paper::wording(index.data, trail))
                             @if let Some(outside) = fact.outside { p { "It is not asked for: its support cites " (outside.name().replace('-', " ")) "." } }
                         }

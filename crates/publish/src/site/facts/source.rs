@@ -1,7 +1,7 @@
 //! Cells of the pinned table. Only key columns and cited cells are shown: other columns can hold abstracts.
 
-use crate::site::shell::scrolling;
 use goldtrace_model::{Cell, Role};
+use goldtrace_page::parts::scrolling;
 use goldtrace_sources::upstream::table::{Table, fold};
 use goldtrace_sources::workspace::{Pin, Review};
 use maud::{Markup, html};

@@ -3,54 +3,58 @@
 use super::{ReviewData, links};
 use crate::site::{
     facts::source::blob,
-    shell::{badge, scrolling},
+    words::{badge, glossary, task_name},
 };
 use goldtrace_model::{DateField, Window};
+use goldtrace_page::parts::{count, scrolling, sentence};
 use maud::{Markup, html};
 
+const COLUMNS: [&str; 6] = ["Candidates", "Accepted", "Pending", "Quarantined", "Excluded", "Incomplete"];
+
+/// Every count opens its list: in the search, or further down the page.
 pub fn tallies(data: &ReviewData<'_>) -> Markup {
-    let tasks = &data.manifest.tasks;
+    let (tasks, review) = (&data.manifest.tasks, &data.review.name);
+    let search = format!("{}{}#review={review}", links::root(&links::review(review)), links::SEARCH);
     let counts = html! {
         table {
-            thead { tr {
-                th { "Task" }
-                @for head in ["Accepted", "Pending", "Quarantined", "Excluded", "Candidates", "Incomplete"] { th.n { (head) } }
-            } }
-            tbody {
-                @for (task, it) in tasks {
-                    tr {
-                        th scope="row" { (task) }
-                        @for count in [it.accepted, it.pending, it.quarantined, it.excluded, it.candidates, it.incomplete] { td.n { (count) } }
-                    }
-                }
-            }
+            thead { tr { th { "Task" } @for head in COLUMNS { th.n { (head) } } } }
+            tbody { @for (task, it) in tasks { tr {
+                th scope="row" { (task_name(*task)) }
+                @for (number, list) in [
+                    (it.candidates, format!("{search}&task={task}")),
+                    (it.accepted, format!("{search}&task={task}&status=accepted")),
+                    (it.pending, format!("{search}&task={task}&status=pending")),
+                    (it.quarantined, format!("#{task}-quarantined")),
+                    (it.excluded, format!("#{task}-excluded")),
+                    (it.incomplete, format!("#{task}-incomplete")),
+                ] { td.n { @if number > 0 { a href=(list) { (count(number)) } } @else { "0" } } }
+            } } }
         }
     };
     html! {
         (scrolling("Tallies", &counts))
-        @if tasks.values().any(|it| it.incomplete > 0) { p.muted { "An incomplete entry of the source lacks a part, and so is no candidate." } }
-        @for (task, why) in &data.manifest.unreleased { p { (task) " " (badge("not released")) " " (why) } }
+        (glossary(COLUMNS))
+        @for (task, why) in &data.manifest.unreleased { p { (task) " " (badge("not scored")) " " (sentence(why)) } }
         @for tally in tasks.values().filter(|it| !it.grounding.is_empty()) {
             p.legend {
-                "Arm results in their papers: "
-                @for (verdict, count) in &tally.grounding { span { (count) " " (badge(verdict.name())) } " " }
+                "Trial results in their papers: "
+                @for (verdict, number) in &tally.grounding {
+                    span { a href={ (search) "&status=accepted&verdict=" (verdict) } { (count(*number)) } " " (badge(verdict.name())) } " "
+                }
             }
+            (glossary(tally.grounding.keys().map(|verdict| verdict.name())))
         }
         @if !data.selftest.is_empty() {
-            h3 { "Selftest" }
-            dl {
-                @for it in &data.selftest {
+            details {
+                summary { "Can a lazy answer score?" }
+                p { "The right answers must score 1, and each shortcut, such as including everything, 0. A task that fails this is not scored." }
+                dl { @for it in &data.selftest {
                     dt { (it.task) }
-                    dd {
-                        @match &it.flaw {
-                            Some(flaw) => { (badge("not released")) " " (flaw) },
-                            None => {
-                                (badge("released")) " Size " (it.size) "; " (it.shortcuts) " shortcuts score 0"
-                                 "."
-                            },
-                        }
-                    }
-                }
+                    dd { @match &it.flaw {
+                        Some(flaw) => { (badge("not scored")) " " (sentence(flaw)) },
+                        None => { "No: " (it.shortcuts) " shortcuts score 0 on its " (it.size) " answers." },
+                    } }
+                } }
             }
         }
     }

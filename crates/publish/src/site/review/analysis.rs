@@ -1,9 +1,12 @@
 //! An analysis: its own page, and its part of the review's.
 
-use super::{ReviewData, fact_link, forest, inputs, links};
-use crate::site::shell::{Page, badge, scrolling};
+use super::{ReviewData, fact_link, forest, inputs, links, near};
+use crate::site::facts::stored;
+use crate::site::shell::Page;
+use crate::site::words::badge;
 use goldtrace_gold::{AnyFact, Trail};
 use goldtrace_model::{AnalysisFact, Measure, Method, Model, Task};
+use goldtrace_page::parts::scrolling;
 use maud::{Markup, html};
 
 /// On the review's page, a plot of more rows starts folded, and those past the total are only linked.
@@ -18,8 +21,8 @@ fn name(trail: &Trail) -> &str {
     trail.id.splitn(3, '/').last().unwrap_or_default()
 }
 
-fn standing(trail: &Trail) -> Markup {
-    html! { (badge(trail.status.name())) @if let Some(reason) = &trail.reason { " " (reason) } }
+fn standing(data: &ReviewData<'_>, trail: &Trail) -> Markup {
+    html! { (badge(trail.status.name())) @if let Some(reason) = &trail.reason { " " (data.curation.show(reason)) } }
 }
 
 fn method(method: &Method) -> Markup {
@@ -74,10 +77,12 @@ fn details(fact: &AnalysisFact) -> Markup {
                 (format!("Q = {:.2}", pooled.q.to_f64()))
             }
             dt { "In full" }
-            dd {
-                (pooled.estimate) " [" (pooled.ci_low) ", " (pooled.ci_high) "], standard error " (pooled.se)
-                @if measure.is_ratio() { ", on the log scale" }
+            @if measure.is_ratio() {
+                @let [ratio, low, high] = [pooled.estimate, pooled.ci_low, pooled.ci_high].map(|log| measure.shown(log.to_f64()));
+                dd { (format!("{ratio:.4} [{low:.4}, {high:.4}]")) }
+                dt { "Its logarithm" }
             }
+            dd { (pooled.estimate) " [" (pooled.ci_low) ", " (pooled.ci_high) "], standard error " (pooled.se) }
             dt { "Tolerance" } dd { "An answer may be off by " (fact.tolerance) "." }
             @if let Some(it) = &fact.published {
                 dt { "Published" }
@@ -95,23 +100,31 @@ fn details(fact: &AnalysisFact) -> Markup {
     }
 }
 
-fn notes(fact: &AnalysisFact, pooled: bool, title: &str) -> Markup {
+fn notes(data: &ReviewData<'_>, fact: &AnalysisFact, pooled: bool) -> Markup {
+    let (id, title) =
+        if pooled { ("despite", "Rows pooled despite a quarantine") } else { ("left-out", "Rows left out") };
     let notes: Vec<_> = fact.notes.iter().filter(|note| note.pooled == pooled).collect();
     let table = html! {
         table {
             thead { tr { th { "Study" } th.n { "Row" } th { "Reason" } } }
-            tbody { @for note in &notes { tr { th scope="row" { (note.study) } td.n { (note.row) } td { (note.reason) } } } }
+            tbody { @for note in &notes { tr {
+                th scope="row" { @match stored::study_id(data, &note.study) {
+                    Some(study) => a href=(near(&links::study(&study))) { (note.study) },
+                    None => (note.study),
+                } }
+                td.n { (note.row) } td { (data.curation.show(&note.reason)) }
+            } } }
         }
     };
-    html! { @if !notes.is_empty() { h2 { (title) } (scrolling(title, &table)) } }
+    html! { @if !notes.is_empty() { h2 id=(id) { (title) } (scrolling(title, &table)) } }
 }
 
 pub fn page(data: &ReviewData<'_>, trail: &Trail) -> (String, Vec<u8>) {
     let content = html! {
         div id=(links::anchor(&trail.id)) {
-            p { code { (trail.id) } " " (standing(trail)) }
+            p { code { (trail.id) } " " (standing(data, trail)) }
             @for finding in data.findings.iter().filter(|it| it.facts.contains(&trail.id)) {
-                p { (badge(finding.code.name())) " " (finding.message) }
+                p { (badge(finding.code.name())) " " (data.curation.show(&finding.message)) }
                 @for note in &finding.notes { p.muted { (note) } }
                 @if let Some(fix) = &finding.fix { p.muted { "Fix: " (fix) } }
             }
@@ -124,15 +137,15 @@ pub fn page(data: &ReviewData<'_>, trail: &Trail) -> (String, Vec<u8>) {
                     (forest::plot(data, fact))
                     h2 #inputs { "Inputs" }
                     p { "y is the effect" @if fact.method.measure.is_ratio() { " on the log scale" } ", and v its variance." }
-                    (inputs::table(fact))
-                    (notes(fact, false, "Rows left out"))
-                    (notes(fact, true, "Rows pooled despite a quarantine"))
+                    (inputs::table(data, fact))
+                    (notes(data, fact, false))
+                    (notes(data, fact, true))
                 },
             }
         }
     };
     let (path, title) = (links::page_of(Task::Analysis, &trail.id), format!("Analysis {}", name(trail)));
-    Page { path: &path, title: &title, review: Some(&data.review.name), local: data.is_local() }.render(&content)
+    Page { path: &path, title: &title, review: Some(data.manifest), local: data.is_local() }.render(&content)
 }
 
 pub fn section(data: &ReviewData<'_>) -> Markup {
@@ -142,10 +155,12 @@ pub fn section(data: &ReviewData<'_>) -> Markup {
         @for trail in data.trails.iter().filter(|it| it.task == Task::Analysis) {
             h3 { a href=(fact_link(trail.task, &trail.id)) { (name(trail)) } " " (badge(trail.status.name())) }
             @match fact_of(trail) {
-                None => p { "It has no result: " (trail.reason.as_deref().unwrap_or("its page says why")) "." },
+                None => p { "It has no result: " (data.curation.show(trail.reason.as_deref().unwrap_or("its page says why"))) },
                 Some(fact) => {
                     @let rows = fact.calc.inputs.len();
                     p { (fact.description) " " strong.n { (forest::result(fact)) } }
+                    @let left_out = fact.notes.iter().filter(|note| !note.pooled).count();
+                    @if left_out > 0 { p { a href={ (near(&links::page_of(trail.task, &trail.id))) "#left-out" } { "Rows left out (" (left_out) ")" } } }
                     @if fits(rows) {
                         details open[rows <= OPEN_ROWS] { summary { "Forest plot (" (rows) ")" } (forest::plot(data, fact)) }
                     } @else {

@@ -1,12 +1,16 @@
 //! A forest plot. It is a table with a small drawing in each row, so that its text wraps and its links are links.
 
 use super::axis::{Axis, Interval};
-use super::{ReviewData, fact_link, inputs};
+use super::{ReviewData, fact_link, inputs, near};
+use crate::site::{facts::stored, words::number};
 use goldtrace_gold::{AnyFact, analysis};
 use goldtrace_model::stats::dist::normal_quantile;
 use goldtrace_model::{AnalysisFact, ArmInput, Better, EffectInput, Measure, Model, Positive, Reported, Task};
 use maud::{Markup, html};
 use std::collections::BTreeSet;
+
+/// With more rows, the pooled result and the axis stay at the foot of the screen.
+const SHORT_ROWS: usize = 12;
 
 fn pooled(fact: &AnalysisFact) -> Interval {
     let it = &fact.pooled;
@@ -85,22 +89,25 @@ fn arm(arm: &ArmInput) -> Markup {
     html! {
         a href=(fact_link(Task::Extraction, &arm.id)) {
             @match arm.reported() {
-                Some(Reported::Counts { events, n }) => { (events) "/" (n) }
-                Some(Reported::Scores { mean, sd, n } | Reported::Change { mean, sd, n }) => { (mean) " (" (sd) "), n " (n) }
+                Some(Reported::Counts { events, n }) => { (number(events)) "/" (number(n)) }
+                Some(Reported::Scores { mean, sd, n } | Reported::Change { mean, sd, n }) => { (number(mean)) " (" (number(sd)) "), n " (number(n)) }
                 Some(Reported::Contrast { .. } | Reported::LogRank { .. }) | None => {}
             }
         }
     }
 }
 
-fn label(fact: &AnalysisFact, input: &EffectInput) -> Markup {
+fn label(data: &ReviewData<'_>, fact: &AnalysisFact, input: &EffectInput) -> Markup {
     html! {
         @match input.experimental.as_ref().zip(input.control.as_ref()) {
             Some((one, two)) => {
                 a.study href=(fact_link(Task::Extraction, &one.id)) { (input.study) } " "
                 small { (input.label) ": " (arm(one)) " vs " (arm(two)) }
             },
-            None => { a.study href=(inputs::link(fact, input)) { (input.study) } " " small { (input.label) } },
+            None => {
+                @let cells = stored::link(data, (fact, input)).unwrap_or_else(|| inputs::link(fact, input));
+                a.study href=(near(&cells)) { (input.study) } " " small { (input.label) }
+            },
         }
     }
 }
@@ -137,13 +144,13 @@ pub fn plot(data: &ReviewData<'_>, fact: &AnalysisFact) -> Markup {
         Positive::Harm => ["experimental", "control"],
     });
     html! {
-        table.forest {
+        table.forest.long[effects.len() > SHORT_ROWS] {
             caption { (caption(fact)) }
             thead { tr { th { "Study" } td.plot {} th.n { (fact.method.measure) " [" (fact.method.percent()) " CI]" } th.n { "Weight" } } }
             tbody {
                 @for (at, (input, it)) in fact.calc.inputs.iter().zip(&effects).enumerate() {
                     tr {
-                        th scope="row" { (label(fact, input)) }
+                        th scope="row" { (label(data, fact, input)) }
                         (drawing(axis, &effect(axis, *it, shares.get(at).map_or(0.0, |share| share / largest))))
                         td.n { (worded(fact, *it)) }
                         td.n { @if let Some(share) = shares.get(at) { (format!("{:.decimals$}%", 100.0 * share)) } }

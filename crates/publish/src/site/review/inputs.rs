@@ -1,6 +1,7 @@
 //! The effects that enter an analysis: each one's formula with its numbers, or its stored cells.
 
-use super::{fact_link, links, near};
+use super::{ReviewData, fact_link, forest, links, near};
+use crate::site::{facts::stored, words::number};
 use goldtrace_model::{AnalysisFact, ArmInput, EffectInput, Measure, Method, Model, Reported, Task, Value, Variant};
 use maud::{Markup, html};
 
@@ -81,29 +82,31 @@ fn from_counts(one: &ArmInput, two: &ArmInput, method: &Method) -> (Vec<String>,
     (Vec::from_iter(corrected.then(|| format!("A count is zero, so 0.5 is added to {cells}."))), formulas)
 }
 
-fn stored(name: &str, value: &Value) -> Markup {
+fn stored_value(data: &ReviewData<'_>, name: &str, value: &Value) -> Markup {
     html! {
         div {
-            (name) " = " (value.number())
+            (name) " = " (number(value.number()))
             @if let Some(calc) = value.calc() { ", by " (calc.formula) }
             @for cell in value.all_cells() { ", from " code { (cell) } }
-            @if let Some(reason) = value.correction() { ", corrected: " (reason) }
+            @if let Some(reason) = value.correction() { ", corrected: " (data.curation.show(reason)) }
         }
     }
 }
 
-fn calculation(input: &EffectInput, method: &Method) -> Markup {
+fn calculation(data: &ReviewData<'_>, fact: &AnalysisFact, input: &EffectInput) -> Markup {
+    let method = &fact.method;
     let (before, [y, v]) = steps(input, method);
     html! {
-        @for (name, value) in &input.stored { (stored(name, value)) }
+        @for (name, value) in &input.stored { (stored_value(data, name, value)) }
         @if input.non_events { div { "The analysis counts those without the event." } }
         @for line in before { div { (line) } }
         div { "y = " @if input.reversed { "−(" (y) ")" } @else { (y) } " = " b { (input.yi) } }
         div { "v = " (v) " = " b { (input.vi) } }
+        @if method.measure.is_ratio() { div { (method.measure) " = exp(y) = " b { (forest::shown(fact, input.yi.to_f64())) } } }
     }
 }
 
-pub fn table(fact: &AnalysisFact) -> Markup {
+pub fn table(data: &ReviewData<'_>, fact: &AnalysisFact) -> Markup {
     html! {
         table.inputs {
             thead { tr { th { "Effect" } th { "Calculation" } } }
@@ -115,12 +118,13 @@ pub fn table(fact: &AnalysisFact) -> Markup {
                             small {
                                 (input.label) "; row " (input.row)
                                 @if input.reversed { "; reversed" }
+                                @if let Some(cells) = stored::link(data, (fact, input)) { "; " a href=(near(&cells)) { "its cells" } }
                                 @for (side, arm) in [("experimental", &input.experimental), ("control", &input.control)] {
                                     @if let Some(arm) = arm { "; " a href=(fact_link(Task::Extraction, &arm.id)) { (side) " arm" } }
                                 }
                             }
                         }
-                        td { (calculation(input, &fact.method)) }
+                        td { (calculation(data, fact, input)) }
                     }
                 }
             }

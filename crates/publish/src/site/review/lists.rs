@@ -1,13 +1,15 @@
 //! Lists of any length: open when short, folded when longer, and on pages of their own when long.
 
 use super::{Pages, ReviewData, fact_link, links, near};
-use crate::site::{facts::source::doi, shell::Page};
+use crate::site::{facts::source::doi, shell::Page, words::task_name};
 use goldtrace_gold::{AnyFact, Trail, gates::Status};
-use goldtrace_model::{Decision, Study, Task};
+use goldtrace_model::{Decision, Finding, Study, Task};
 use maud::{Markup, html};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 const OPEN_ROWS: usize = 25;
+/// How many of its facts, and of its rows, a warning names.
+const NAMED: usize = 6;
 /// The bytes of one list on the review's page, of all of them there, and of a page of a list.
 const INLINE: usize = 60_000;
 const ALL_INLINE: usize = 250_000;
@@ -42,7 +44,7 @@ impl<'a> Lists<'a> {
         };
         for (at, rows) in rows.chunks(each).enumerate() {
             let content = html! { @if parts > 1 { p { "Part " (at + 1) " of " (parts) ":" (choice) } } (frame(rows)) };
-            let page = Page { path: &path(at), title, review: Some(review), local: self.data.is_local() };
+            let page = Page { path: &path(at), title, review: Some(self.data.manifest), local: self.data.is_local() };
             self.pages.extend([page.render(&content)]);
         }
         html! { p { @if parts > 1 { (title) ":" (choice) } @else { a href=(near(&path(0))) { (title) " (" (rows.len()) ")" } } } }
@@ -63,28 +65,57 @@ pub fn kept_out(data: &ReviewData<'_>, lists: &mut Lists<'_>) -> Markup {
     for finding in data.findings.iter().rev() {
         messages.extend(finding.facts.iter().map(|id| ((id.as_str(), finding.code.name()), &finding.message)));
     }
-    let mut groups: BTreeMap<(Task, Status, &str), Vec<Markup>> = BTreeMap::new();
+    let mut groups: BTreeMap<(Task, Status), BTreeMap<&str, Vec<Markup>>> = BTreeMap::new();
     for trail in data.trails.iter().filter(|it| !matches!(it.status, Status::Accepted | Status::Pending)) {
         let reason = trail.reason.as_deref().unwrap_or_default();
         // A quarantine's reason is its gate's code.
         let detail = messages.get(&(trail.id.as_str(), reason));
-        let row = html! { (linked(trail)) @if let Some(detail) = detail { " " small { (detail) } } };
-        groups.entry((trail.task, trail.status, reason)).or_default().push(row);
+        let row =
+            html! { (linked(trail)) @if let Some(detail) = detail { " " small { (data.curation.show(detail)) } } };
+        groups.entry((trail.task, trail.status)).or_default().entry(reason).or_default().push(row);
     }
     html! {
         @if groups.is_empty() { p { "No candidate is excluded or quarantined." } }
-        @for ((task, status, reason), rows) in &groups {
-            (lists.show(&format!("{task}-{status}-{reason}"), &format!("{task}, {status}: {reason}"), rows, bullets))
+        @for ((task, status), reasons) in &groups {
+            h3 id={ (task) "-" (status) } { (task_name(*task)) ": " (status) }
+            @for (reason, rows) in reasons {
+                @let mark = if data.curation.is_unmarked(reason) { " Model-labelled." } else { "" };
+                (lists.show(&format!("{task}-{status}-{reason}"), &format!("{reason}{mark}"), rows, bullets))
+            }
         }
     }
 }
 
-pub fn studies(data: &ReviewData<'_>, lists: &mut Lists<'_>) -> Markup {
-    let pages: BTreeSet<String> = data.trails.iter().map(|it| links::page_of(it.task, &it.id)).collect();
-    let row = |study: &Study| {
-        let page = links::study(&study.id);
+pub fn incomplete(data: &ReviewData<'_>, lists: &mut Lists<'_>) -> Markup {
+    html! {
+        @for (task, entries) in data.incomplete.iter().filter(|(_, entries)| !entries.is_empty()) {
+            @let rows = Vec::from_iter(entries.iter().map(|entry| html! { (entry) }));
+            h3 id={ (task) "-incomplete" } { (task_name(*task)) ": incomplete" }
+            (lists.show(&format!("{task}-incomplete"), "Entries that lack a part", &rows, bullets))
+        }
+    }
+}
+
+/// A warning's notes and cells can quote a reference, so only its rows are named.
+pub fn warnings(data: &ReviewData<'_>, lists: &mut Lists<'_>) -> Markup {
+    let trails: HashMap<&str, &Trail> = data.trails.iter().map(|it| (it.id.as_str(), it)).collect();
+    let row = |finding: &Finding| {
+        let facts = Vec::from_iter(finding.facts.iter().filter_map(|id| trails.get(id.as_str())));
+        let rows = BTreeSet::from_iter(crate::site::facts::cells_of(finding).map(|cell| cell.row));
         html! {
-            @if pages.contains(&page) { a href=(near(&page)) { (study.label) } } @else { (study.label) }
+            code { (finding.code) } ": " (data.curation.show(&finding.message))
+            @if facts.is_empty() { @for row in rows.iter().take(NAMED) { " " small { "Row " (row) "." } } }
+            @for trail in facts.iter().take(NAMED) { " " small { (linked(trail)) } }
+            @if facts.len() > NAMED { " " small { "and " (facts.len() - NAMED) " more" } }
+        }
+    };
+    lists.show("warnings", "Oddities that keep nothing out", &Vec::from_iter(data.warnings().map(row)), bullets)
+}
+
+pub fn studies(data: &ReviewData<'_>, lists: &mut Lists<'_>) -> Markup {
+    let row = |study: &Study| {
+        html! {
+            a href=(near(&links::study(&study.id))) { (study.label) }
             " " small { @match &study.doi { Some(it) => (doi(it)), None => "no DOI is settled" } }
         }
     };

@@ -1,9 +1,10 @@
 //! The risk-of-bias traffic lights. A symbol carries each rating, and its colour only repeats it.
 
 use super::{Lists, ReviewData, fact_link};
-use crate::site::shell::scrolling;
+use crate::site::words::rating;
 use goldtrace_gold::{AnyFact, Trail, gates::Status};
 use goldtrace_model::{Judgement, STUDY_LEVEL, Task, Tool};
+use goldtrace_page::parts::scrolling;
 use maud::{Markup, html};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,12 +13,11 @@ type Light = (u8, &'static str, &'static str, &'static str);
 
 fn light(trail: &Trail) -> Light {
     match (&trail.fact, trail.status) {
-        (Some(AnyFact::Rob(fact)), Status::Accepted | Status::Pending) => match (fact.judgement, fact.tool) {
-            (Judgement::Low, _) => (0, "low", "+", "low"),
-            (Judgement::Unclear, Tool::Rob1) => (1, "mid", "?", "unclear"),
-            (Judgement::Unclear, Tool::Rob2) => (1, "mid", "?", "some concerns"),
-            (Judgement::High, _) if fact.levels == 2 => (2, "two", "−", "not low"),
-            (Judgement::High, _) => (3, "high", "×", "high"),
+        (Some(AnyFact::Rob(fact)), Status::Accepted | Status::Pending) => match fact.judgement {
+            Judgement::Low => (0, "low", "+", rating(fact)),
+            Judgement::Unclear => (1, "mid", "?", rating(fact)),
+            Judgement::High if fact.levels == 2 => (2, "two", "−", rating(fact)),
+            Judgement::High => (3, "high", "×", rating(fact)),
         },
         (_, Status::Excluded) => (4, "out", "/", "excluded"),
         _ => (4, "out", "!", "quarantined"),
@@ -50,10 +50,10 @@ fn grid(trails: &[Trail], tool: Tool) -> Grid<'_> {
 fn totals(grid: &Grid<'_>, domains: &[&str], lights: &BTreeSet<Light>) -> Markup {
     let of = |domain: &str| grid.values().filter_map(|row| row.get(domain).copied()).collect::<Vec<_>>();
     html! {
-        table {
+        table.ratings {
             thead { tr {
                 th { "Domain" }
-                @for (_, class, symbol, word) in lights { th.n { span class={ "light " (class) } { (symbol) } " " (word) } }
+                @for (_, class, symbol, word) in lights { th.n { span class={ "light " (class) } { (symbol) } " " span.word { (word) } } }
             } }
             tbody {
                 @for domain in domains {

@@ -1,6 +1,6 @@
 //! A review's stage graph, as `docs/architecture.md` draws it.
 
-use crate::site::shell::scrolling;
+use goldtrace_page::parts::scrolling;
 use maud::{Markup, html};
 use std::collections::BTreeSet;
 

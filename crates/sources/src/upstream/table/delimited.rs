@@ -31,13 +31,13 @@ pub fn find_header(text: &str, spec: &TableSpec, anchors: &Anchors<'_>) -> Resul
 
 pub fn read(text: &str, spec: &TableSpec, anchors: &Anchors<'_>) -> Result<Table> {
     let (width, separator, at) = find_header(text, spec, anchors)?;
-    let mut records = Records::new(text, separator, &spec.file).skip(at);
-    let header = records.next().unwrap_or_else(|| Err(anchors.not_found(&spec.file)))?;
+    let mut records = Records::new(text, separator, &spec.file);
+    let header = records.nth(at).unwrap_or_else(|| Err(anchors.not_found(&spec.file)))?;
     let named =
         header.cells().enumerate().filter(|(_, name)| !name.trim().is_empty()).last().map_or(0, |(at, _)| at + 1);
     let mut table = Table { separator: Some(separator), ..Table::new(spec, &header) };
-    for record in records {
-        let record = record?;
+    while let Some(record) = records.next().transpose()? {
+        table.numbers.push(records.count + records.blank_lines);
         let spills = record.cells().skip(width).any(|cell| !cell.trim().is_empty());
         if !record.is_blank() && (spills || record.ends.len() < named) {
             table.ragged.insert(table.rows.len());
@@ -68,12 +68,13 @@ pub struct Records<'a> {
     separator: u8,
     file: &'a str,
     count: usize,
+    blank_lines: usize,
     cells: usize,
 }
 
 impl<'a> Records<'a> {
     pub fn new(text: &'a str, separator: char, file: &'a str) -> Self {
-        Self { text, at: 0, failed: false, separator: separator as u8, file, count: 0, cells: 0 }
+        Self { text, at: 0, failed: false, separator: separator as u8, file, count: 0, blank_lines: 0, cells: 0 }
     }
 
     fn line_at(&self, offset: usize) -> usize {
@@ -147,7 +148,11 @@ impl Iterator for Records<'_> {
             let first = self.skip_spaces(self.at);
             match self.text.as_bytes().get(first) {
                 None => self.at = first,
-                Some(b'\n' | b'\r') => self.at = first + 1,
+                Some(b'\n' | b'\r') => {
+                    let starts_a_line = self.at == 0 || self.text[..self.at].ends_with(['\n', '\r']);
+                    self.blank_lines += usize::from(starts_a_line);
+                    self.at = first + if self.text[first..].starts_with("\r\n") { 2 } else { 1 };
+                }
                 Some(_) => return Some(self.record().inspect_err(|_| self.failed = true)),
             }
         }

@@ -70,6 +70,8 @@ pub struct Table {
     pub assumed_encoding: Option<String>,
     pub header: Vec<String>,
     pub rows: Vec<Record>,
+    /// For separated text and workbooks: each row's number as a spreadsheet shows it.
+    pub numbers: Vec<usize>,
     /// Rows with too few or too many cells, whose values may stand in the wrong columns.
     pub ragged: BTreeSet<usize>,
     /// Cells that a workbook stores as numbers, and whose text could otherwise be read two ways.

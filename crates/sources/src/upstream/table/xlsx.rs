@@ -36,7 +36,8 @@ pub fn read(bytes: &[u8], spec: &TableSpec, anchors: &Anchors<'_>) -> Result<Tab
             let rows = records.split_off(at + 1);
             let typed =
                 typed.into_iter().filter_map(|(row, column)| Some((row.checked_sub(at + 1)?, column))).collect();
-            tables.push(Table { sheet: Some(name.clone()), rows, typed, ..Table::new(spec, &records[at]) });
+            let numbers = (at + 2..).take(rows.len()).collect();
+            tables.push(Table { sheet: Some(name.clone()), rows, numbers, typed, ..Table::new(spec, &records[at]) });
         }
     }
     if tables.len() > 1 {
