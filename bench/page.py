@@ -5,7 +5,7 @@ import re
 from bench.harness import ROOT, BenchError, Report, Timing, table
 
 PAGE = ROOT / "docs/benchmarks.md"
-HEADER = ("comparison", "measure", "measured", "target", "met")
+HEADER = ("comparison", "measure", "measured", "target")
 TABLE = re.compile(r"(?m)^\| comparison \| measure .*\n.*\n((?:\|.*\n)*)")
 
 
@@ -18,10 +18,10 @@ def rows_of(name: str, report: Report) -> list[list[str]]:
     previous = None
     for ours, *peers in filter(None, [report.timings[:2]] if report.pairs is None else report.pairs):
         if ours is not previous:
-            rows.append(["time, peak memory", figures(ours), "", ""])
+            rows.append(["time, peak memory", figures(ours), ""])
         rows[-1][1] += "".join(f"; {peer.name}: {figures(peer)}" for peer in peers)
         previous = ours
-    rows += [[it.name, it.measured, it.wanted, "yes" if it.met else "**no**"] for it in report.targets]
+    rows += [[it.name, it.measured, it.wanted + ("" if it.met else ": **missed**")] for it in report.targets]
     return [[f"`{name}`", *row] for row in rows]
 
 

@@ -1,4 +1,14 @@
-//! Finds the records that are of one publication. docs/records.md has the rules and their measured accuracy.
+//! Finds the records that are of one publication. Each reason to join two, and what else must hold:
+//!
+//! - Same PMID: the titles, authors or DOIs agree, or a title is missing.
+//! - Same DOI: the titles agree, or the authors and pages do.
+//! - Matching title and pages: the volume is the same, and the authors or journal do not differ.
+//! - Matching authors, journal, volume and pages: a title is missing or translated, or the range is of 3 to 60
+//!   pages.
+//! - Matching title and journal, or title and authors: no field differs. A paper that is online first may be a year
+//!   earlier.
+//! - The same in every field: the records are in different files.
+//! - Same long title: it has 30 letters, a record has no authors, and no field differs.
 
 mod citation;
 mod rules;
