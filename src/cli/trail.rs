@@ -94,6 +94,9 @@ fn value(text: &mut String, name: &str, own: &Value, indent: usize) {
 fn grounding(text: &mut String, grounding: &Grounding, snippets: &[Option<String>]) {
     let why = grounding.why.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
     field(text, "paper", format_args!("{}{why}", grounding.verdict));
+    if grounding.verdict == goldtrace_model::Verdict::Unconfirmed {
+        text.push_str("      fix: if the paper has other words for a label, list them under [papers.names], and run `papers ground`\n");
+    }
     grounding.time.iter().for_each(|time| _ = writeln!(text, "      its time, which is asked for: {time}"));
     for (at, printed) in grounding.printed.iter().enumerate() {
         let _ = writeln!(text, "      {} {} at {}", printed.name, printed.value, printed.at);

@@ -131,11 +131,11 @@ fn tasks(done: &Tasks) -> String {
         [task.to_string()].into_iter().chain(counts.map(|count| count.to_string())).collect()
     });
     let mut out = text::table(&[header.map(str::to_owned).to_vec()].into_iter().chain(rows).collect::<Vec<_>>(), 1);
-    let mut reasons: BTreeMap<(Subject, Why), (usize, Vec<&str>)> = BTreeMap::new();
+    let mut reasons: BTreeMap<(Subject, Why), (usize, Vec<String>)> = BTreeMap::new();
     for it in &done.not_ready {
         let (items, reviews) = reasons.entry((it.task, it.why)).or_default();
         *items += it.items;
-        reviews.push(&it.review);
+        reviews.push(format!("{} ({})", it.review, it.items));
     }
     out.extend((!reasons.is_empty()).then_some("\nNot ready:\n"));
     for ((task, why), (items, reviews)) in reasons {

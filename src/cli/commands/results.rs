@@ -34,10 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &Session<'_>) -> Result<u8> {
-    let mut logs = Vec::new();
-    for (name, path) in args.logs.iter().map(|given| session.named(given)) {
-        logs.extend(Log::find(name, &path)?);
-    }
+    let logs = Log::find_all(&Vec::from_iter(args.logs.iter().map(|given| session.named(given))))?;
     let [prices, out] = [&args.prices, &args.out].map(|path| path.as_ref().map(|it| session.resolve(it)));
     let request = Request {
         logs: &logs,

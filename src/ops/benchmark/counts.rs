@@ -2,7 +2,7 @@
 
 use super::{Selection, abstracts::REVISED, ready};
 use goldtrace_gold::Context;
-use goldtrace_gold::pipeline::cache::{Mode, Stages};
+use goldtrace_gold::pipeline::cache::{Inputs, Mode, Stages};
 use goldtrace_model::{Digest, Recorded, Released, Result};
 use goldtrace_publish::benchmark::release::FOLDER;
 use goldtrace_publish::site::Ready;
@@ -12,8 +12,16 @@ use goldtrace_sources::workspace::{config_path, papers, pin_path, searches};
 
 pub fn cached(context: &Context<'_>, gold: &Released<'_>) -> Result<Ready> {
     let (workspace, origins) = (context.workspace, &context.origins);
-    let mut inputs = context.inputs().value("mirror", &origins.mirror.as_ref().map(Mirror::stamp));
-    inputs = inputs.value("store", &origins.store.list()?);
+    let (mirror, inputs) = rayon::join(|| origins.mirror.as_ref().map(Mirror::stamp), || in_workspace(context, gold));
+    let stages = Stages::new(workspace.private("cache"), Mode::Run, &|_| {});
+    let count = || Ok(Ready::of(&ready(context, &Selection::default())?));
+    stages.node("ready.counts", inputs?.value("mirror", &mirror), count)?.get().cloned()
+}
+
+/// All of the workspace that the counts depend on.
+fn in_workspace(context: &Context<'_>, gold: &Released<'_>) -> Result<Inputs> {
+    let workspace = context.workspace;
+    let mut inputs = context.inputs().value("store", &context.origins.store.list()?);
     for (name, folder) in [(FOLDER, workspace.path(FOLDER)), (REVISED, workspace.private(REVISED))] {
         inputs = inputs.value(name, &store::list_files(&folder)?);
     }
@@ -28,7 +36,5 @@ pub fn cached(context: &Context<'_>, gold: &Released<'_>) -> Result<Ready> {
         let index = snapshot.map(|snapshot| crate::ops::search::indexed::open(workspace, snapshot)).transpose()?;
         inputs = inputs.value(&format!("index/{review}"), &index.flatten().is_some());
     }
-    let stages = Stages::new(workspace.private("cache"), Mode::Run, &|_| {});
-    let node = stages.node("ready.counts", inputs, || Ok(Ready::of(&ready(context, &Selection::default())?)))?;
-    node.get().cloned()
+    Ok(inputs)
 }

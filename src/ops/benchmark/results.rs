@@ -73,12 +73,12 @@ pub fn results(against: &Against<'_>, request: &Request<'_>) -> Result<Outcome<C
         }
     }
     if let Some(folder) = folder {
-        let report = context.filter(|_| !request.public).and_then(|context| {
-            let sites = [context.workspace.private("report"), context.workspace.path("reports")];
-            let site = sites.into_iter().find(|site| site.join(links::OVERVIEW).is_file())?;
-            url::Url::from_directory_path(site).ok().map(String::from)
-        });
-        let mut files = Site { results: &results, is_public: request.public, report }.files();
+        let has_site = |site: &PathBuf| !request.public && site.join(links::OVERVIEW).is_file();
+        let local = context.map(|it| it.workspace.private("report")).filter(has_site);
+        let report_shows_papers = local.is_some();
+        let site = local.or(context.map(|it| it.workspace.path("reports")).filter(has_site));
+        let report = site.and_then(|site| url::Url::from_directory_path(site).ok().map(String::from));
+        let mut files = Site { results: &results, is_public: request.public, report, report_shows_papers }.files();
         let json =
             serde_json::to_string_pretty(&results).map_err(|error| Finding::error(Code::Io, error.to_string()))?;
         files.insert(FILE.to_owned(), (json + "\n").into());

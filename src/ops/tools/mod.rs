@@ -74,9 +74,13 @@ fn library(
     options: &Options<'_>,
     pubmed: &mut Option<Arc<Connection>>,
 ) -> Result<Library> {
-    let blocked = match whole.blocked.is_empty() {
+    // A release has frozen its list, and the config may have learnt of more since.
+    let config = against.context().map(|context| context.workspace.config(review)).transpose()?.flatten();
+    let listed = config.iter().flat_map(|config| &config.tools.block).map(|entry| entry.0.clone());
+    let entries = Vec::from_iter(whole.blocked.iter().cloned().chain(listed));
+    let blocked = match entries.is_empty() {
         true => BlockList::default(),
-        false => BlockList::parse("[tools] block", whole.blocked.join("\n").as_bytes()).map_err(|error| {
+        false => BlockList::parse("[tools] block", entries.join("\n").as_bytes()).map_err(|error| {
             error.in_file(config_path(review), None).fix("list only PMIDs and DOIs under [tools] `block`")
         })?,
     };

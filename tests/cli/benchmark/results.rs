@@ -31,7 +31,7 @@ fn answer_for_maple(workspace: &Workspace, system: &str, numbers: [f64; 6]) {
     let names = ["experimental", "control"].map(|arm| ["mean", "sd", "n"].map(|name| format!("{arm}_{name}")));
     let slot = Value::from_iter(names.concat().into_iter().zip(numbers));
     let line = json!({"id": maple.parse::<Value>().unwrap()["id"], "answer": format!("A private thought. {}", json!({"1": slot}))});
-    workspace.write(&format!("../runs/{system}.jsonl"), &line.to_string());
+    workspace.write(&format!("../runs/{system}.jsonl"), line.to_string());
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn each_kind_of_wrong_numbers_is_counted_and_its_case_shows_the_papers_row() {
     workspace.run("results ../runs --out ../pages").exits(2).says("mine.txt");
 
     workspace
-        .write("pipelines/demo-tea.toml", &format!("private = true\n{}", workspace.read("pipelines/demo-tea.toml")));
+        .write("pipelines/demo-tea.toml", format!("private = true\n{}", workspace.read("pipelines/demo-tea.toml")));
     workspace.run("results ../runs --public").exits(2).says("no answer for a public review");
 }
 
@@ -107,6 +107,68 @@ fn a_whole_review_leaves_out_what_has_no_open_text_and_shows_an_agent_no_paper()
     // With only the included studies' papers, asking for a text would tell the decision.
     let mut papers: Value = workspace.read("ocr-cache/demo-moss.json").parse().unwrap();
     papers["fulltexts"] = json!([]);
-    workspace.write("ocr-cache/demo-moss.json", &papers.to_string());
+    workspace.write("ocr-cache/demo-moss.json", papers.to_string());
     workspace.run("tools").exits(2).says("would give them away");
+}
+
+#[test]
+fn files_of_one_name_in_two_folders_are_two_systems() {
+    let workspace = Workspace::built_demos();
+    workspace.run("export jsonl --out ../out").succeeds();
+    let right = workspace.read("../out/answers/rob.jsonl");
+    for path in ["good/rob", "bad/rob", "good/mine", "bad/mine"] {
+        workspace.write(&format!("../runs/{path}.jsonl"), &right);
+    }
+    let systems = workspace.json("results ../runs").succeeds().json["systems"].clone();
+    assert_eq!(Vec::from_iter(systems.as_object().unwrap().keys()), ["bad", "bad/mine", "good", "good/mine"]);
+}
+
+/// The score and the failures of the right answer to the demo's whole review, once `edit` has changed its files.
+fn edited_review(workspace: &Workspace, edit: impl Fn(&str, &str) -> String) -> (f64, Vec<String>) {
+    let line: serde_json::Value = serde_json::from_str(&workspace.read("../out/answers/review.jsonl")).unwrap();
+    let mut reply: serde_json::Value = serde_json::from_str(line["answer"].as_str().unwrap()).unwrap();
+    for (name, text) in reply["files"].as_object_mut().unwrap() {
+        *text = edit(name, text.as_str().unwrap()).into();
+    }
+    workspace.write("../edited.jsonl", serde_json::json!({"id": line["id"], "answer": reply.to_string()}).to_string());
+    let own = workspace.json("results ../edited.jsonl").succeeds().json["systems"]["edited"]["review"].clone();
+    (own["score"].as_f64().unwrap(), own["failures"].as_object().unwrap().keys().cloned().collect())
+}
+
+#[test]
+fn a_whole_review_is_charged_with_a_wrong_effect_and_never_with_its_own_labels() {
+    let workspace = Workspace::built_demos();
+    workspace.run("export jsonl --out ../out").succeeds();
+    let (score, failures) = edited_review(&workspace, |name, text| match name {
+        "effects.csv" => text.replacen(",-0.", ",9.", 1).replacen(",0.", ",9.", 1),
+        _ => text.to_owned(),
+    });
+    assert!(score < 1.0 && failures == ["wrong-effect"], "{score} {failures:?}");
+    // Its own label for one study happens to be gold's for another.
+    let (score, failures) = edited_review(&workspace, |name, text| match name {
+        "screening.csv" => {
+            let study = |line: &str| {
+                [("991000001", "beech-2009"), ("991000002", "other")].into_iter().find(|it| line.contains(it.0))
+            };
+            let lines = text.lines().skip(1).map(|line| format!("{line},{}\n", study(line).map_or("", |it| it.1)));
+            format!("record,decision,study\n{}", String::from_iter(lines))
+        }
+        _ => text.replace("beech-2009", "other").replace("aspen-2008", "beech-2009"),
+    });
+    assert!(score > 0.999_999 && failures.is_empty(), "{score} {failures:?}");
+}
+
+#[test]
+fn a_further_report_that_the_search_did_not_find_is_given_to_no_agent() {
+    let workspace = Workspace::built_demos();
+    let late = "<article><front><article-meta><article-id pub-id-type='doi'>10.5555/invented.late</article-id>\
+        </article-meta></front><body><p>An invented follow-up, from long after the search.</p></body></article>";
+    workspace.write("../late.xml", late);
+    for line in ["papers add demo-moss 'Aspen, 2008' ../late.xml --further", "papers ground demo-moss", "rebuild"] {
+        workspace.run(line).succeeds();
+    }
+    workspace.run("export jsonl --task review --out ../out").succeeds();
+    let keys: serde_json::Value = serde_json::from_str(&workspace.read("../out/answers/keys.json")).unwrap();
+    assert!(!keys.to_string().contains("invented.late"));
+    assert!(keys.to_string().contains(r#""unscored":["Aspen, 2008""#), "{keys}");
 }

@@ -46,7 +46,11 @@ fn annotations_name_files_from_the_repositorys_root() {
     folder.run("-C repo/a,b init --demo").succeeds();
     let checked = folder.run("-C repo/a,b check --github").succeeds();
     let warnings = checked.stdout.lines().filter(|line| line.starts_with("::warning file=a%2Cb/"));
-    assert_eq!(warnings.count(), checked.stderr.matches("quarantine[").count(), "{checked}");
+    assert_eq!(
+        warnings.count(),
+        ["quarantine[", "warning["].map(|it| checked.stderr.matches(it).count()).iter().sum::<usize>(),
+        "{checked}"
+    );
     checked.says("file=a%2Cb/pipelines/demo.toml,title=quarantine[implausible]::demo: row 14");
 
     folder.write("repo/a,b/pipelines/demo.toml", "format = 1\n\"100%\\n::error::x\" = 1\n");

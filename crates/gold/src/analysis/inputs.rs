@@ -16,6 +16,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
 pub struct Gathered {
+    /// The rows that are left out for want of a number, from 1.
+    pub lacking: BTreeSet<u32>,
     pub inputs: Vec<EffectInput>,
     /// The labels of each input's two arms.
     pub arms: Vec<[String; 2]>,
@@ -25,6 +27,8 @@ pub struct Gathered {
 
 /// Why a selected row is not simply pooled.
 enum Obstacle {
+    /// The source does not have all its numbers.
+    Lacking(String),
     /// It is out of scope, or has nothing to pool.
     Absent(String),
     Quarantined(String),
@@ -148,6 +152,11 @@ impl<'a> Source<'a> {
                 None => (IndexMap::new(), self.obstacle_to_pair(rows, [&one.id, &two.id], analysis.kind())),
             };
             match obstacle {
+                Some(Obstacle::Lacking(reason)) => {
+                    note(false, reason);
+                    out.lacking.insert(row as u32 + 1);
+                    continue;
+                }
                 Some(Obstacle::Absent(reason)) => {
                     note(false, reason);
                     continue;
@@ -256,7 +265,7 @@ impl<'a> Source<'a> {
         for (name, column) in ["estimate", "se"].into_iter().zip(columns) {
             match self.sheet.value(row, column, false) {
                 Ok(Some(value)) => drop(values.insert(name.to_owned(), value)),
-                Ok(None) => return (values, Some(Obstacle::Absent("it has no stored effect size".to_owned()))),
+                Ok(None) => return (values, Some(Obstacle::Lacking("it has no stored effect size".to_owned()))),
                 Err(finding) => return (values, Some(Obstacle::Quarantined(finding.message.clone()))),
             }
         }
@@ -278,7 +287,7 @@ impl<'a> Source<'a> {
         let excluded = excluded.map(|(_, reason)| Obstacle::Absent(reason.to_owned()));
         excluded
             .or_else(|| self.obstacle_to(id))
-            .unwrap_or_else(|| Obstacle::Absent(format!("it has no complete {kind} result")))
+            .unwrap_or_else(|| Obstacle::Lacking(format!("it has no complete {kind} result")))
     }
 
     fn obstacle_to_pair(&self, rows: [usize; 2], ids: [&str; 2], kind: Kind) -> Option<Obstacle> {
@@ -288,7 +297,7 @@ impl<'a> Source<'a> {
             return Some(Obstacle::Absent(reason.to_owned()));
         }
         if !rows.into_iter().zip(ids).all(|(row, id)| self.offers(row, id)) {
-            return Some(Obstacle::Absent(format!("it has no complete {kind} result for both arms")));
+            return Some(Obstacle::Lacking(format!("it has no complete {kind} result for both arms")));
         }
         ids.into_iter().find_map(|id| self.obstacle_to(id))
     }

@@ -66,6 +66,7 @@ pub fn compile(
                     .fix("accept them, or retire the analysis"),
             );
         }
+        out.findings.extend(lost_studies(analysis, &gathered).map(|finding| finding.in_config(&key)));
         let fact = problems
             .is_empty()
             .then(|| fact(&id, analysis, gathered, rules))
@@ -79,6 +80,23 @@ pub fn compile(
     }
     out.candidates.sort_by(|a, b| a.id.cmp(&b.id));
     Ok(out)
+}
+
+/// The studies that an analysis selects and does not pool at all, since the source lacks some of their numbers.
+fn lost_studies(analysis: &Analysis, gathered: &Gathered) -> Option<Finding> {
+    let mut seen: BTreeSet<&String> = gathered.inputs.iter().map(|input| &input.study).collect();
+    let lost = gathered.notes.iter().filter(|note| gathered.lacking.contains(&note.row) && seen.insert(&note.study));
+    let lost = Vec::from_iter(lost.map(|note| format!("{} (row {})", note.study, note.row)));
+    let message = format!(
+        "the analysis {} leaves out studies whose results lack a number: {}, such as {}",
+        analysis.name,
+        lost.len(),
+        lost.first()?
+    );
+    Some(
+        Finding::warning(Code::Curation, message)
+            .fix("add the numbers, or a [[calculation]]; the report lists the rows"),
+    )
 }
 
 /// The accepted facts behind an effect. One that cites its own cells has none.

@@ -268,9 +268,10 @@ const UNKNOWN_LAYOUT: &str = r#"
 # The columns' names do not settle where the results are, so say it. See docs/config.md.
 # With one comparison a row:
 # [extraction]
-# arms = ["Experimental", "Control"]
+# arms = ["Experimental", "Control"]   # what `*` stands for in your columns' names
 # continuous = { mean = "* mean", sd = "* SD", n = "* N" }
 # dichotomous = { events = "* events", n = "* N" }
+# Columns that name the arms go under [keys]: arm = [{ experimental = "Treatment", control = "Comparator" }]
 # With one arm a row, name each column without `*`, put the arm's column in `arm` under [keys], and add:
 # [extraction.long]
 # control = [{ Arm = ["placebo", "usual care"] }]

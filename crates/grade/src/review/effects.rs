@@ -42,7 +42,7 @@ impl<'a> Names<'a> {
     fn new(gold: &'a Review, answer: &'a Stages) -> Self {
         let mut records: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
         for (record, studies) in &answer.included {
-            for study in studies.iter().filter(|study| !gold.studies.contains(*study)) {
+            for study in studies.iter().filter(|study| gold.labels_are_hidden || !gold.studies.contains(*study)) {
                 records.entry(study).or_default().push(record);
             }
         }

@@ -7,6 +7,7 @@ mod stages;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use effects::of_study;
 pub(crate) use stages::{ANALYSIS, RECORD, STUDY, record_key};
 pub use stages::{Effect, FILES, Folder, Normal, effects_csv, read_pooled};
 
@@ -24,6 +25,8 @@ pub struct Review {
     /// The slugs of the studies that are included or analysed.
     studies: BTreeSet<String>,
     analyses: BTreeMap<String, Analysis>,
+    /// Whether an answer has never seen gold's labels, so that one of its own can be the same only by chance.
+    labels_are_hidden: bool,
 }
 
 struct Analysis {
@@ -57,7 +60,7 @@ impl Review {
         let included = whole.included.iter().map(|(record, study)| (record.clone(), [id::slug(study)].into()));
         let mut stages = Stages { search: whole.search.clone(), included: included.collect(), ..Stages::default() };
         whole.analyses.iter().for_each(|it| stages.add(&it.name, it.method, it.effects(), it.pooled));
-        Self::new(stages)
+        Ok(Self { labels_are_hidden: true, ..Self::new(stages)? })
     }
 
     pub fn of_reference(folder: &Folder) -> Read<Self> {
@@ -81,7 +84,7 @@ impl Review {
         }
         let analysed = analyses.values().flat_map(|analysis| analysis.studies.keys());
         let studies = stages.included.values().flatten().chain(analysed).cloned().collect();
-        Ok(Self { stages, studies, analyses })
+        Ok(Self { stages, studies, analyses, labels_are_hidden: false })
     }
 
     /// How many analyses are scored.

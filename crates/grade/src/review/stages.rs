@@ -51,6 +51,12 @@ pub struct Effect {
 }
 
 impl Effect {
+    pub(crate) fn of_row(row: &Row) -> Read<Self> {
+        let study = id::slug(row.required(STUDY)?);
+        let cluster = row.text(&["cluster"])?.map_or_else(|| study.clone(), id::slug);
+        Ok(Self { study, cluster, normal: pooled(row)?.normal })
+    }
+
     pub fn of_gold(study: &str, cluster: &str, yi: Decimal, vi: Decimal) -> Self {
         let normal = Normal { estimate: yi.to_f64(), se: vi.to_f64().sqrt() };
         Self { study: id::slug(study), cluster: id::slug(cluster), normal }
@@ -177,10 +183,7 @@ impl Stages {
 
     fn read_effects(&mut self, bytes: &[u8], gold: Option<&Self>) -> Read<()> {
         for (name, row) in self.asked(bytes, gold)? {
-            let study = id::slug(row.required(STUDY)?);
-            let cluster = row.text(&["cluster"])?.map_or_else(|| study.clone(), id::slug);
-            let effect = Effect { study, cluster, normal: pooled(&row)?.normal };
-            self.effects.entry(name).or_default().push(effect);
+            self.effects.entry(name).or_default().push(Effect::of_row(&row)?);
         }
         self.effects.values_mut().for_each(|effects| *effects = sorted(std::mem::take(effects)));
         Ok(())

@@ -16,7 +16,9 @@ use std::thread::JoinHandle;
 
 /// By the run's id.
 #[derive(Default)]
-pub struct Live(Mutex<HashMap<String, (Arc<Worker>, JoinHandle<()>)>>);
+pub struct Live(Mutex<HashMap<String, Started>>);
+
+type Started = (Arc<Worker>, JoinHandle<()>);
 
 #[derive(Default)]
 pub struct Worker {
@@ -33,6 +35,9 @@ pub struct Ending {
     /// The name of the experiment's file.
     pub file: Option<String>,
     pub findings: Vec<Finding>,
+    /// The run that took its place, when its model or path was mended before any reply came.
+    #[serde(default)]
+    pub successor: Option<String>,
     /// The results that it had then.
     done: u64,
 }
@@ -47,6 +52,10 @@ impl Ending {
         let stored = store::read_if_present(&Self::path(host, id)?)?;
         let ending: Self = stored.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
         Ok(if ending.done == standing.done { ending } else { Self { findings: Vec::new(), ..ending } })
+    }
+
+    pub fn replace(host: &dyn Host, id: &str, successor: &str) -> Result<()> {
+        Self { successor: Some(successor.to_owned()), ..Self::default() }.store(host, id)
     }
 
     fn store(&self, host: &dyn Host, id: &str) -> Result<()> {
@@ -72,6 +81,7 @@ impl Live {
         match self.running(id) {
             Some(worker) if lock(&worker.trouble).is_some() => "Retrying",
             Some(_) => "Running",
+            None if ending.successor.is_some() => "Replaced",
             None if done > 0 && failed == done => "Failed",
             None if done < total && ending.findings.iter().any(Finding::is_error) => "Stopped by an error",
             None if done < total => "Stopped",
@@ -81,7 +91,7 @@ impl Live {
     }
 
     /// Ends a stopped worker at once, so that its claims are free.
-    fn dismiss(&self, id: &str) {
+    pub fn dismiss(&self, id: &str) {
         let removed = lock(&self.0).remove(id);
         if let Some((worker, thread)) = removed {
             worker.abandon.store(true, Ordering::Relaxed);
@@ -120,7 +130,7 @@ pub fn start(app: &App, file: &str, plan: Plan, retry_failed: bool) -> Result<()
         };
         let done = db.standing(&run, None).map_or(0, |standing| standing.done);
         // With no room for this, the run's page still has its figures.
-        _ = Ending { file, findings: [plan.warnings, findings].concat(), done }.store(&*host, &run.id);
+        _ = Ending { file, findings: [plan.warnings, findings].concat(), successor: None, done }.store(&*host, &run.id);
     };
     let spawned = std::thread::Builder::new().stack_size(8 << 20).spawn(work);
     let thread = spawned.map_err(|error| Finding::error(Code::Io, format!("cannot start the run: {error}")))?;

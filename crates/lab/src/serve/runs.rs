@@ -50,6 +50,9 @@ pub fn resume(app: &App, form: &Form) -> Result<Response> {
 
 fn mended(app: &App, form: &Form) -> Result<Response> {
     let (name, id) = (form.get("name"), form.get("run"));
+    if app.live.running(id).is_some() {
+        return Ok(go_watch(id));
+    }
     let old = configure::text_of(app, name)?;
     let (text, mut plan) = (mend::apply(&old, form)?, unchanged(app, name, &old, id)?);
     if text != old {
@@ -59,6 +62,10 @@ fn mended(app: &App, form: &Form) -> Result<Response> {
             return Err(usage(message, "change only the endpoint's host and port here, or configure a new run"));
         }
         store::write_atomic(&configure::path(app, name)?, text.as_bytes())?;
+        if plan.id != id {
+            app.live.dismiss(id);
+            Ending::replace(&*app.host, id, &plan.id)?;
+        }
     }
     start(app, name, plan, !form.get("retry").is_empty())
 }
@@ -112,6 +119,8 @@ fn content(app: &App, id: &str, typed: &Form) -> Result<(String, Markup)> {
             form method="post" action="/stop" { (whose) button { "Stop" } }
             p.muted { "The run goes on if you close this page. After Stop no call is made, and replies on their way are kept." }
             script src="/watch.js" {}
+        } @else if let Some(successor) = &ending.successor {
+            p { "Its settings were changed, and it goes on as " a href=(link("/run", [("run", successor.as_str())])) { (successor) } "." }
         } @else {
             (page::findings(&ending.findings))
             @if done < total || failed > 0 { form method="post" action="/resume" {

@@ -33,6 +33,7 @@ named! {
         OtherSplit = "other-split",
         Alike = "alike",
         NoVariation = "no-variation",
+        FewTrials = "few-trials",
         NotReplayed = "not-replayed",
         FewOpenTexts = "few-open-texts",
     }
@@ -46,13 +47,16 @@ impl Why {
             Self::Revised => "their abstracts have been revised since they were recorded",
             Self::NoDocument => "no document is recorded: run `goldtrace fetch --new`, or `papers add`",
             Self::NoCriteria => "the review has no criteria: add `include` or `exclude` under [protocol]",
-            Self::NotGrounded => "the paper is not known to give both arms: `goldtrace explain` says why",
+            Self::NotGrounded => {
+                "the paper is not known to give both arms: after `papers ground`, `goldtrace explain` says why"
+            }
             Self::Shorthand => "an arm's label is shorthand: spell it out under [names]",
             Self::Unconfirmed => "the paper is a plan, or no quotation confirms it as the report",
             Self::Outside => "the reviewers relied on correspondence or another document",
             Self::OtherSplit => "the trial or record belongs to another split",
             Self::Alike => "another review's analysis has nearly the same studies",
             Self::NoVariation => "every item of their kind has the same answer",
+            Self::FewTrials => "no draw of five trials that can be pooled makes a fair question",
             Self::NotReplayed => "the search has no accepted replay: run `goldtrace search replay` and `accept --all`",
             Self::FewOpenTexts => "no analysis has three studies with an open text: run `goldtrace fetch --new`",
         }

@@ -151,7 +151,11 @@ impl Builder<'_> {
     /// A collection's trials share no question, and so are not pooled.
     fn analyses(&mut self, all: Vec<Slot>) {
         let Splitting::Whole(split) = self.source.config.split else { return };
-        for drawn in draw::all(&self.out.review, &all) {
+        let draws = draw::all(&self.out.review, &all);
+        if draws.is_empty() && self.source.manifest.tasks.get(&Task::Analysis).is_some_and(|tally| tally.accepted > 0) {
+            self.withhold(Task::Analysis, Why::FewTrials);
+        }
+        for drawn in draws {
             let units =
                 drawn.trials.iter().filter_map(|trial| self.out.trials.get(trial.study())).flatten().cloned().collect();
             let (review, key) = (&self.out.review, drawn.key());

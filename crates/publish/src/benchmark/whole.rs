@@ -5,7 +5,7 @@ use goldtrace_grade::extraction::Slot;
 use goldtrace_grade::instance::Document;
 use goldtrace_grade::instance::whole::{Counted, Planned, Whole};
 use goldtrace_model::{
-    AnalysisFact, Decision, DecisionFact, Doi, EffectInput, Held, POOL_FILE, Pooled, Protocol, Result, Task,
+    AnalysisFact, Decision, DecisionFact, Doi, EffectInput, Held, POOL_FILE, Part, Pooled, Protocol, Result, Task,
 };
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,11 +34,26 @@ pub fn of(source: &Source<'_>, slots: &[Slot]) -> Result<std::result::Result<(Wh
     let included: BTreeMap<_, _> = includes.filter_map(|it| Some((it.record.clone(), it.study.clone()?))).collect();
     let under = |record: &String, held: &Held| document(&Held { pmid: Some(record.clone()), ..held.clone() });
     let (mut documents, mut open) = (Vec::new(), BTreeSet::new());
-    // Only the review's own hits are known to lie within the fence.
-    for (record, study) in included.iter().filter(|(record, _)| search.contains(*record)) {
-        if papers.of(study).any(|held| held.reports_results() && has_text(held)) {
-            open.insert(study);
-            documents.extend(papers.of(study).filter(|held| has_text(held)).map(|held| under(record, held)));
+    let blocked = blocked(source, &analyses, &decisions);
+    let is_blocked = |held: &Held| {
+        let ids = [held.doi.as_deref(), held.pmid.as_deref()];
+        blocked.iter().any(|entry| Doi::all_in(entry).any(|doi| ids[0] == Some(&doi)) || ids[1] == Some(entry.trim()))
+    };
+    // Only the review's own hits are known to lie within the fence, so a paper is given only as one of those.
+    let hits = || decisions.iter().filter(|it| included.contains_key(&it.record) && search.contains(&it.record));
+    for study in included.values().collect::<BTreeSet<_>>() {
+        let own = || hits().filter(|it| it.study.as_ref() == Some(study));
+        let record_of = |held: &Held| own().find(|hit| is_of(held, hit) && !is_blocked(held)).map(|hit| &hit.record);
+        let readable = Vec::from_iter(papers.of(study).filter(|held| has_text(held)));
+        let report = readable.iter().find(|held| held.reports_results()).and_then(|held| record_of(held));
+        // Its results may be in a further report that the tools must not give.
+        let is_whole = papers.of(study).all(|held| held.part != Part::Further || record_of(held).is_some());
+        let Some(report) = report.filter(|_| is_whole) else { continue };
+        open.insert(study);
+        for held in readable {
+            let record =
+                if held.part == Part::Supplement && !is_blocked(held) { Some(report) } else { record_of(held) };
+            documents.extend(record.map(|record| under(record, held)));
         }
     }
     let others = papers.fulltexts.iter().filter(|held| !included.get(&held.study).is_some_and(|it| open.contains(it)));
@@ -49,7 +64,7 @@ pub fn of(source: &Source<'_>, slots: &[Slot]) -> Result<std::result::Result<(Wh
     let arms = slots.iter().flat_map(|slot| [&slot.experimental, &slot.control]);
     let mut whole = Whole {
         window: replay.window,
-        blocked: blocked(source, &analyses, &decisions),
+        blocked: blocked.clone(),
         partial_index: replay.snapshot.filter(|_| replay.partial),
         included: included
             .iter()
@@ -63,6 +78,15 @@ pub fn of(source: &Source<'_>, slots: &[Slot]) -> Result<std::result::Result<(Wh
     };
     whole.leave_out(closed);
     Ok(if whole.is_sound() { Ok((whole, documents)) } else { Err(Why::FewOpenTexts) })
+}
+
+/// Whether a paper is that record's. Where neither identifier can be compared, only a study's main report is taken to be.
+fn is_of(held: &Held, record: &DecisionFact) -> bool {
+    match (&held.pmid, held.doi.as_ref().zip(record.doi.as_ref())) {
+        (Some(pmid), _) => *pmid == record.record,
+        (None, Some((own, other))) => own == other,
+        (None, None) => held.part == Part::Report,
+    }
 }
 
 /// The tools run no OCR, whose words differ between machines.
@@ -103,7 +127,7 @@ fn planned(fact: &AnalysisFact, source: &Source<'_>) -> Planned {
     }
     let Pooled { estimate, se, ci_low, ci_high, .. } = fact.pooled;
     Planned {
-        name: fact.analysis.clone(),
+        name: goldtrace_model::id::slug(&fact.analysis),
         scope: scope.join(" "),
         method: fact.method,
         positive: fact.positive,

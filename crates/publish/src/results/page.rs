@@ -16,6 +16,7 @@ pub struct Site<'a> {
     pub is_public: bool,
     /// The address of the workspace's report, if it has one.
     pub report: Option<String>,
+    pub report_shows_papers: bool,
 }
 
 pub fn heading(task: Subject) -> &'static str {
@@ -40,6 +41,9 @@ impl Site<'_> {
                 let content = html! {
                     p { (failure.meaning()) ". " (system) " has " (parts::count(cases.len())) " of these cases in " (heading(task).to_lowercase()) "." }
                     p { a href={ "index.html#" (task) } { "Back to the results" } }
+                    @if self.report.is_some() && !self.report_shows_papers { p.muted {
+                        "To link to the papers' pages, run " code { "goldtrace report --with-documents" } ", and then " code { "results" } " again."
+                    } }
                     @for it in own { (self.case(it)) }
                     (parts::pager(page, last, &path))
                 };
@@ -175,13 +179,14 @@ impl Site<'_> {
                 h2 { (it.review) ": " (it.case.about) }
                 dl {
                     dt { "Answer" } dd { (it.case.given) }
+                    @if let Some(reason) = it.case.reason.as_ref().filter(|_| !self.is_public) { dt { "Why" } dd { (reason[..reason.floor_char_boundary(600)]) } }
                     @if !it.case.gold.is_empty() { dt { "Gold" } dd { (it.case.gold) } }
                     @if !it.places.is_empty() {
                         dt { "In the paper" }
                         dd { @for place in &it.places { div { (place.at) @if let Some(words) = &place.words { pre { (words[..words.floor_char_boundary(600)]) } } } } }
                     }
                     @if !it.case.facts.is_empty() {
-                        dt { "Gold's source" }
+                        dt { @if self.report_shows_papers { "Gold's cells and page" } @else { "Gold's cells" } }
                         dd { @for fact in &it.case.facts { div { @match &self.report {
                             Some(report) => a href={ (report) (links::fact(it.gold_task(), fact)) } { (fact) },
                             None => code { (fact) },

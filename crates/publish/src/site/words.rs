@@ -72,7 +72,7 @@ pub fn rating(fact: &RobFact) -> &'static str {
 /// As the source writes it, or to seven digits if it has too many to read.
 pub fn number(number: Decimal) -> String {
     match format!("{:.6e}", number.to_f64()).parse::<f64>() {
-        Ok(short) if u32::from(number.decimals()) > MOST_DECIMALS => short.to_string(),
+        Ok(short) if number.decimals() > MOST_DECIMALS => short.to_string(),
         _ => number.to_string(),
     }
 }

@@ -23,6 +23,7 @@ named! {
         OtherTime = "another-time",
         OtherStudy = "another-study",
         OtherNumbers = "other-wrong-numbers",
+        WrongEffect = "wrong-effect",
         Omitted = "omitted",
         Misrated = "misrated",
         ArmTwice = "arm-used-twice",
@@ -46,6 +47,7 @@ impl Failure {
             Self::OtherTime => "The paper prints these numbers for another time or result",
             Self::OtherStudy => "The numbers are another study's",
             Self::OtherNumbers => "The numbers are wrong or incomplete in some other way",
+            Self::WrongEffect => "A study's effect is far from gold's, and no wrong extraction explains it",
             Self::Omitted => "It gave no answer for an item",
             Self::Misrated => "It rated a risk of bias otherwise than the review",
             Self::ArmTwice => "One arm counts twice in an analysis",
@@ -82,11 +84,20 @@ pub struct Case {
     pub gold: String,
     /// The ids of the facts that it goes against.
     pub facts: Vec<String>,
+    /// Why a reply is unreadable. This alone may quote the reply.
+    pub reason: Option<String>,
 }
 
 impl Case {
     fn new(failure: Failure, about: impl ToString, given: impl ToString, gold: impl ToString) -> Self {
-        Self { failure, about: about.to_string(), given: given.to_string(), gold: gold.to_string(), facts: Vec::new() }
+        Self {
+            failure,
+            about: about.to_string(),
+            given: given.to_string(),
+            gold: gold.to_string(),
+            facts: Vec::new(),
+            reason: None,
+        }
     }
 
     fn against(self, fact: String) -> Self {
@@ -115,7 +126,8 @@ const NOTHING: &str = "nothing";
 impl Grader {
     /// The reward, and the mistakes that lower it or that its log shows.
     pub fn examine(&self, reply: &str, printer: Printer<'_>) -> (f64, Vec<Case>) {
-        let (given, instance) = (self.read(reply).ok(), &self.instance);
+        let (read, instance) = (self.read(reply), &self.instance);
+        let (reason, given) = (read.as_ref().err().cloned(), read.ok());
         let cases = match (&instance.question, &given) {
             (Question::Record(it), Some(Given::Decision(decision))) => {
                 let case = || Case::of_record(&instance.review, instance.task.name(), &it.record, it.decision);
@@ -134,7 +146,10 @@ impl Grader {
                 review::cases(&instance.review, whole, graded, submission, printer)
             }
             (_, Some(_)) => Vec::new(),
-            (_, None) => vec![Case::new(Failure::Unreadable, format!("instance {}", instance.id), NOTHING, "")],
+            (_, None) => vec![Case {
+                reason,
+                ..Case::new(Failure::Unreadable, format!("instance {}", instance.id), NOTHING, "")
+            }],
         };
         (self.reward_of(given.as_ref()), cases)
     }

@@ -5,7 +5,7 @@ use crate::Graded;
 use crate::answer::{self, DECISION, Row};
 use crate::extraction::blame::{Arms, Evidence};
 use crate::instance::whole::{Call, Planned, Submission, Whole};
-use crate::review::{ANALYSIS, FILES, RECORD, STUDY, record_key};
+use crate::review::{ANALYSIS, Effect, FILES, RECORD, STUDY, fit, of_study, record_key};
 use goldtrace_model::stats::dist::normal_quantile;
 use goldtrace_model::{ArmFact, Decision, id::slug};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -19,12 +19,15 @@ pub fn cases(review: &str, whole: &Whole, graded: &Graded, submission: &Submissi
     let labelled = |row: &Row| Some((slug(text(row, STUDY)?), whole.included.get(&record_key(text(row, RECORD)?))?));
     let labels: HashMap<String, &String> =
         screening.iter().filter(|row| is_included(row)).filter_map(labelled).collect();
+    let own_labels = BTreeSet::from_iter(
+        screening.iter().filter(|row| is_included(row)).filter_map(|row| Some(slug(text(row, STUDY)?))),
+    );
     for plan in &whole.analyses {
         let is_own = |row: &&Row| text(row, ANALYSIS).is_some_and(|name| slug(name) == slug(&plan.name));
         let mut studies: BTreeMap<&String, Vec<&Row>> = BTreeMap::new();
         for row in effects.iter().filter(is_own) {
             let own = slug(text(row, STUDY).unwrap_or_default());
-            let study = whole.label(&own).or(labels.get(&own).copied());
+            let study = if own_labels.contains(&own) { labels.get(&own).copied() } else { whole.label(&own) };
             study.into_iter().for_each(|study| studies.entry(study).or_default().push(row));
         }
         for study in labels.values().copied().collect::<BTreeSet<_>>() {
@@ -34,10 +37,16 @@ pub fn cases(review: &str, whole: &Whole, graded: &Graded, submission: &Submissi
                     .then(|| Case::new(Failure::Omitted, format!("{study}; {}", plan.name), NOTHING, "an effect")),
             );
         }
-        for (study, rows) in studies {
-            cases.extend(extracted(whole, plan, study, &rows, printer));
+        for (study, rows) in &studies {
+            let own = extracted(whole, plan, study, rows, printer);
+            cases.extend(own.is_empty().then(|| wrong_effect(plan, study, rows)).flatten());
+            cases.extend(own);
         }
-        cases.extend(significance(plan, pooled.iter().find(is_own)));
+        let given = match is_repooled_as_given(graded, plan) {
+            true => repooled(plan, studies.values().flatten().copied()),
+            false => pooled.iter().find(is_own).and_then(|row| stated(plan, row)),
+        };
+        cases.extend(of_pooled(plan, given, cases.is_empty()));
     }
     cases
 }
@@ -124,17 +133,52 @@ fn extracted(whole: &Whole, plan: &Planned, study: &str, rows: &[&Row], printer:
     cases
 }
 
-fn significance(plan: &Planned, row: Option<&Row>) -> Option<Case> {
-    let [estimate, se, low, high] = plan.pooled.map(|it| it.to_f64());
-    let (gold, about) = ([estimate, low, high], format!("analysis {}", plan.name));
-    let Some(row) = row else { return Some(Case::new(Failure::Omitted, about, NOTHING, interval(gold))) };
+/// An estimate that is one standard error off has this similarity.
+const NEAR: f64 = 0.75;
+
+fn wrong_effect(plan: &Planned, study: &str, rows: &[&Row]) -> Option<Case> {
+    let own = Vec::from_iter(rows.iter().filter_map(|row| Effect::of_row(row).ok()));
+    let wanted = Vec::from_iter(plan.effects().into_iter().filter(|it| it.study == slug(study)));
+    let [given, gold] = [own, wanted].map(|effects| of_study(&effects, &plan.method).ok());
+    let (given, gold) = given.zip(gold).filter(|(given, gold)| gold.similarity(*given) < NEAR)?;
+    let [given, gold] = [given, gold].map(|it| format!("{:.3}, with SE {:.3}", it.estimate, it.se));
+    Some(Case::new(Failure::WrongEffect, format!("{study}; {}", plan.name), given, gold))
+}
+
+/// Whether the answer's pooled result follows from its effects, some of which gold cannot judge.
+fn is_repooled_as_given(graded: &Graded, plan: &Planned) -> bool {
+    let id = format!("analysis/{}", slug(&plan.name));
+    let disagreement = graded.metrics.get("pooled_disagreement").copied().flatten();
+    graded.items.iter().any(|it| it.id == id && it.verdict == "re-pooled") && disagreement < Some(1.0 - NEAR)
+}
+
+fn repooled<'r>(plan: &Planned, rows: impl Iterator<Item = &'r Row>) -> Option<[f64; 3]> {
+    let fit = fit(&Vec::from_iter(rows.filter_map(|row| Effect::of_row(row).ok())), &plan.method).ok()?;
+    Some([fit.estimate, fit.ci_low, fit.ci_high])
+}
+
+/// Without limits, its interval is built as gold's is.
+fn stated(plan: &Planned, row: &Row) -> Option<[f64; 3]> {
+    let [estimate, se, _, high] = plan.pooled.map(|it| it.to_f64());
     let number = |name| row.number(&[name]).ok().flatten();
-    // Without limits, its interval is built as gold's is.
     let reach = if se > 0.0 { (high - estimate) / se } else { normal_quantile(0.975) };
     let own = number("estimate")?;
     let limits =
         number("ci_low").zip(number("ci_high")).or(number("se").map(|se| (own - reach * se, own + reach * se)))?;
-    let given = [own, limits.0, limits.1];
-    (side(given, 0.0) != side(gold, 0.0))
-        .then(|| Case::new(Failure::Significance, about, interval(given), interval(gold)))
+    Some([own, limits.0, limits.1])
+}
+
+/// A result that is merely off is a mistake of its own only if `is_first`: otherwise an earlier one explains it.
+fn of_pooled(plan: &Planned, given: Option<[f64; 3]>, is_first: bool) -> Option<Case> {
+    let [estimate, se, low, high] = plan.pooled.map(|it| it.to_f64());
+    let (gold, about) = ([estimate, low, high], format!("analysis {}", plan.name));
+    let Some(given) = given else { return Some(Case::new(Failure::Omitted, about, NOTHING, interval(gold))) };
+    let failure = match side(given, 0.0) == side(gold, 0.0) {
+        false => Failure::Significance,
+        true if is_first && given.iter().zip(gold).any(|(own, wanted)| (own - wanted).abs() > se) => {
+            Failure::OutsideTolerance
+        }
+        true => return None,
+    };
+    Some(Case::new(failure, about, interval(given), interval(gold)))
 }

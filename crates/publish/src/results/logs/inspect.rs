@@ -35,6 +35,7 @@ struct Metadata {
 #[derive(Default, Deserialize)]
 struct Settings {
     reasoning_effort: Option<String>,
+    reasoning_tokens: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -127,9 +128,10 @@ pub fn open(path: &Path) -> Result<Log> {
     } else {
         parse(path, &store::read(path)?)?
     };
-    let Eval { model, metadata, model_generate_config: Settings { reasoning_effort: effort } } = eval;
+    let Eval { model, metadata, model_generate_config: Settings { reasoning_effort: effort, reasoning_tokens } } = eval;
     let origin = metadata.and_then(|it| it.goldtrace).ok_or_else(|| unreadable(path, &"it is of another task"))?;
-    let system = system(&model, effort.as_deref(), origin.agent.then_some("as an agent"));
+    let thinking = reasoning_tokens.map(|tokens| format!(", {tokens} reasoning tokens")).unwrap_or_default();
+    let system = system(&format!("{model}{thinking}"), effort.as_deref(), origin.agent.then_some("as an agent"));
     Ok(Log { path: path.to_owned(), format: Format::Inspect, system, model, effort, origin: Some(origin) })
 }
 

@@ -89,8 +89,35 @@ fn system(model: &str, effort: Option<&str>, agent: Option<&str>) -> String {
 }
 
 impl Log {
+    /// Each is a file or a folder, perhaps with the name of its system.
+    pub fn find_all(given: &[(Option<&str>, PathBuf)]) -> Result<Vec<Self>> {
+        let (mut logs, mut unnamed) = (Vec::new(), Vec::new());
+        for (name, path) in given {
+            for log in Self::find(*name, path)? {
+                unnamed.extend((name.is_none() && matches!(log.format, Format::Plain)).then_some(logs.len()));
+                logs.push(log);
+            }
+        }
+        // Files of one name in different folders are different systems, and must not pass for one's repeats.
+        let folder = |log: &Self| log.path.canonicalize().ok().and_then(|path| Some(path.parent()?.to_owned()));
+        let places =
+            Vec::from_iter(unnamed.iter().map(|&at| (logs[at].system.clone(), folder(&logs[at]).unwrap_or_default())));
+        for (&at, (stem, folder)) in unnamed.iter().zip(&places) {
+            let rivals = || places.iter().filter(|(other, elsewhere)| other == stem && elsewhere != folder);
+            if rivals().next().is_some() {
+                let shared =
+                    rivals().map(|(_, other)| other.iter().zip(folder).take_while(|(a, b)| a == b).count()).min();
+                let own = PathBuf::from_iter(folder.iter().skip(shared.unwrap_or(0)));
+                let is_task = stem.parse::<goldtrace_grade::Subject>().is_ok() && own != Path::new("");
+                let name = if is_task { own } else { own.join(stem) }.display().to_string();
+                (logs[at].system, logs[at].model) = (name.clone(), name);
+            }
+        }
+        Ok(logs)
+    }
+
     /// A file, or the logs, trials and answer files in a folder. `name` replaces their systems' own.
-    pub fn find(name: Option<&str>, path: &Path) -> Result<Vec<Self>> {
+    fn find(name: Option<&str>, path: &Path) -> Result<Vec<Self>> {
         let mut logs = Vec::new();
         let mut entries = walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
