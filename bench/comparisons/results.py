@@ -26,7 +26,9 @@ def run(context: Context) -> Report:
     export = context.scratch / "instances"
     for step in (("init", "--demo"), ("rebuild",), ("export", "jsonl", "--out", str(export))):
         output_of(workspace.command(*step))
-    answers = [json.loads(line) for path in export.glob("answers/*.jsonl") for line in path.read_bytes().splitlines()]
+    # A whole review's reply is its files, with no reasoning around them.
+    paths = [path for path in sorted(export.glob("answers/*.jsonl")) if path.stem != "review"]
+    answers = [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
     logs.mkdir()
     for system in range(SYSTEMS):
         with zipfile.ZipFile(logs / f"{system}.eval", "w", zipfile.ZIP_DEFLATED) as log:

@@ -51,7 +51,7 @@ def cases_of(trial: Trial, paper: Paper, named: bool) -> list[Case]:
 
 
 def made_baselines(paper: Paper) -> Case:
-    return Case("baseline values", True, list(islice(baselines(paper), 20)))
+    return Case("baseline values", True, list(islice(baselines(paper), 40)))
 
 
 def claims_of(case: Case) -> list[dict[str, object]]:

@@ -156,6 +156,17 @@ impl<'a> Gold<'a> {
         Ok(self.read(SUMS)?.is_some_and(|sums| memchr::memmem::find(&sums, line.as_bytes()).is_some()))
     }
 
+    /// Whether the sums, the folder and a sound manifest all show that the review's last build did not have the task.
+    pub fn was_built_without(&self, review: &str, task: Task) -> Result<bool> {
+        let (file, manifest) = (format!("{review}/{}", task.files()[0]), Manifest::path(review));
+        let has = |bytes: &[u8], text: &str| memchr::memmem::find(bytes, text.as_bytes()).is_some();
+        let Some((sums, stated)) = self.read(SUMS)?.zip(self.read(&manifest)?) else { return Ok(false) };
+        Ok(!has(&stated, &format!("\"{task}\": {{"))
+            && has(&sums, &format!("{}  {manifest}\n", Digest::of(&stated)))
+            && !has(&sums, &format!("  {file}\n"))
+            && self.read(&file)?.is_none())
+    }
+
     /// The reviews that were last built as private.
     pub fn private_reviews(&self) -> Vec<String> {
         let folders = std::fs::read_dir(self.workspace.path("gold")).into_iter().flatten().flatten();

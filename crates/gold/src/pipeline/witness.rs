@@ -60,6 +60,9 @@ fn built(graph: &Graph<'_>, task: Task) -> Result<Vec<AnyFact>> {
     if gated.and_then(|it| it.files.get(file)).map(|digest| gold.lists(&path, *digest)).transpose()? == Some(true) {
         return Ok(Vec::new());
     }
+    if gold.was_built_without(&graph.facts.review.name, task)? {
+        return Ok(Vec::new());
+    }
     // A line that somebody edited is no witness, and `rebuild` writes it again. What git has committed stands in.
     let (on_disk, listed) = (gold.read(&path)?.unwrap_or_default(), gold.sums()?.get(&path).copied());
     let is_whole = listed == Some(goldtrace_model::Digest::of(&on_disk));

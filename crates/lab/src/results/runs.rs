@@ -34,7 +34,7 @@ pub fn table(runs: &[Run]) -> Markup {
     let names: IndexSet<&String> = each.iter().flat_map(IndexMap::keys).collect();
     let differing =
         Vec::from_iter(names.into_iter().filter(|name| each.iter().any(|it| it.get(*name) != each[0].get(*name))));
-    let prompts = |run: &Run| Vec::from_iter(run.sets.iter().map(|set| set.prompts.clone()));
+    let prompts = |run: &Run| IndexSet::<_>::from_iter(run.sets.iter().flat_map(|set| &set.prompts).flatten().copied());
     let rows = html! {
         thead { tr { th scope="col" { "Run" } @for run in runs { th.wide scope="col" { (run.id) } } } }
         tbody {

@@ -83,7 +83,7 @@ impl Site<'_> {
                 tfoot { tr { th scope="row" { "Without reading any document" } @for task in &tasks { td.n { (figure(self.results.floors.get(task).copied(), None)) } } } }
             }))
             @if !disputed.is_empty() {
-                p { "Most models gave one answer against gold for " (parts::count(disputed.len())) " facts. Gold may be wrong there: " code { "results --audit" } " writes them as a sheet to check." }
+                p { "Facts on which most models agree against gold: " (parts::count(disputed.len())) ". Gold may be wrong there: " code { "results --audit" } " writes them as a sheet to check." }
             }
             @for task in tasks { section id=(task) { (self.task(task)) } }
         };
