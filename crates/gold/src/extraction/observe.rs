@@ -165,10 +165,10 @@ pub fn all(sheet: &Sheet<'_>, rules: &Rules<'_>, findings: &mut Vec<Finding>) ->
     for row in sheet.rows() {
         let in_row = |(role, _): &(Role, &Fields)| pairing.as_ref().is_none_or(|pairing| pairing.role(row) == *role);
         let (mut sized, mut reported) = (BTreeMap::new(), BTreeSet::new());
-        let lacking = |role: Role, kind, lack: &str| {
-            let ArmFact { study, arm, outcome, time, .. } = labels.fact(sheet, rules, row, role, kind, IndexMap::new());
-            let row = if sheet.table.cited.is_none() { format!(", row {}", row + 1) } else { String::new() };
-            format!("{study}{row}: {arm} · {outcome} · {time} has {lack}")
+        // The labels of what is no candidate are not shown, since they can be a paper's words.
+        let lacking = |role: Role, kind: Kind, lack: &str| {
+            let place = if sheet.table.cited.is_none() { format!(", row {}", row + 1) } else { String::new() };
+            format!("{}{place}: the {role} arm's {kind} result has {lack}", labels.study.of(row))
         };
         for (kind, fields) in &kinds {
             let mut arms = Vec::new();
