@@ -42,8 +42,12 @@ class Module(unittest.TestCase):
         return set(rewards.values())
 
     def test_the_module_the_command_and_the_verifier_give_the_same_rewards(self):
-        self.assertEqual({it.task for it in self.tasks}, TASKS)
-        self.assertEqual(self.rewards_agree(self.export, lambda it: "Let me think.\n" + it.oracle()), {1})
+        def reasoned(it):
+            """A whole review's reply is its files, which the harness puts together."""
+            return ("" if it.task == "review" else "Let me think.\n") + it.oracle()
+
+        self.assertEqual({it.task for it in self.tasks}, {*TASKS, "review"})
+        self.assertEqual({round(it, 9) for it in self.rewards_agree(self.export, reasoned)}, {1})
         self.assertLess(min(self.rewards_agree(self.export, lambda it: it.oracle().replace("low", "high"))), 1)
         self.assertEqual([it.reward("half a \ud83d") for it in self.tasks], [it.worst for it in self.tasks])
 
