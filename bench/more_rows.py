@@ -154,7 +154,7 @@ def more_rows(source: Workspace, root: Path, times: int) -> tuple[Workspace, int
     for path in sorted(source.root.glob("upstream-pins/*.toml")):
         pin = tomllib.loads(path.read_text("utf-8"))
         config = tomllib.loads((source.root / "pipelines" / path.name).read_text("utf-8"))
-        if "extraction" not in config:
+        if "extraction" not in config or "tag" not in pin:
             continue
         stored = {file: source.root / ".goldtrace/store/objects" / it[:2] / it for file, it in pin["files"].items()}
         review = Review(config, {file: it.read_bytes() for file, it in stored.items() if it.exists()}, times)
