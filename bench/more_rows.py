@@ -148,6 +148,21 @@ class Review:
             config["aliases"]["study"] = dict(pairs)
 
 
+def coincidences(ledger: Path) -> list[Toml]:
+    """Copies have the same numbers, so the config must vouch for them or they would all be `duplicated`."""
+    rows = (line.split("\t") for line in ledger.read_text("utf-8").splitlines())
+    ids = (row[0].split("/", 2) for row in rows if row[1:2] == ["extraction"])
+    return [{"id": f"{review}/{study}-c0/{rest}", "reason": "A synthetic copy."} for review, study, rest in ids]
+
+
+def retirements(ledger: Path, times: int) -> str:
+    """A ledger in which every copy has retired what the review has."""
+    header, *lines = ledger.read_text("utf-8").splitlines()
+    retired = [line.split("/", 2) for line in lines if "\tretired\t" in line]
+    copies = sorted(f"{review}/{study}-c{copy}/{rest}\n" for copy in range(times) for review, study, rest in retired)
+    return f"{header}\n{''.join(copies)}"
+
+
 def more_rows(source: Workspace, root: Path, times: int) -> tuple[Workspace, int]:
     """The MetaPsy reviews of `source`, whose store is filled, with every candidate accepted. Also gives their rows."""
     workspace, sizes = Workspace(source.context, root), {}
@@ -158,6 +173,8 @@ def more_rows(source: Workspace, root: Path, times: int) -> tuple[Workspace, int
             continue
         stored = {file: source.root / ".goldtrace/store/objects" / it[:2] / it for file, it in pin["files"].items()}
         review = Review(config, {file: it.read_bytes() for file, it in stored.items() if it.exists()}, times)
+        ledger = f"pipelines/{path.stem}.ledger"
+        config["extraction"]["coincidence"] = coincidences(source.root / ledger)
         for file, content in review.files.items():
             kept = root / "upstream-pins" / path.stem / file
             kept.parent.mkdir(parents=True, exist_ok=True)
@@ -165,6 +182,7 @@ def more_rows(source: Workspace, root: Path, times: int) -> tuple[Workspace, int
         hashes = {file: hashlib.sha256(content).hexdigest() for file, content in review.files.items()}
         write_toml(root / "upstream-pins" / path.name, {"format": 1, "files": hashes})
         write_toml(root / "pipelines" / path.name, review.config)
+        (root / ledger).write_text(retirements(source.root / ledger, times), "utf-8")
         sizes[path.stem] = review.rows * times
     for name in sizes:
         output_of(workspace.command("accept", name, "--all"))
