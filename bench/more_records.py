@@ -35,7 +35,8 @@ def more_records(mirror: Path, table: Path, times: int) -> int:
             cipher = str.maketrans(string.ascii_letters, letters + letters.upper())
             for at, record in enumerate(records):
                 words = [record.get(name, "").translate(cipher) for name in WORDS]
-                included = zlib.crc32(words[0].encode()) % 20 == 0
+                # Titles that differ only in case or punctuation must share a label, or they would be quarantined.
+                included = zlib.crc32(re.sub("[^a-z]", "", words[0].lower())[:24].encode()) % 20 == 0
                 numbers = [*(record.get(name, "") for name in NUMBERS), later(record.get("volume", ""), copy)]
                 out.writerow([f"s{copy}-{at}", *words, *numbers, int(included)])
     return len(records) * times
