@@ -255,7 +255,7 @@ impl Host for Lab {
                 [&review, Task::Screening.files()[0]],
                 count,
             )?;
-            let has_criteria = manifest.protocol.is_some_and(|it| !it.include.is_empty() || !it.exclude.is_empty());
+            let has_criteria = manifest.protocol.is_some_and(|it| it.has_criteria());
             outlines.push(Outline { name: review, records, includes, has_criteria });
         }
         Ok(outlines)

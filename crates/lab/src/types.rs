@@ -41,7 +41,7 @@ impl<T> Set<T> {
             name: self.review.clone(),
             records: self.items.len(),
             includes: self.items.iter().filter(|item| item.gold == Decision::Include).count(),
-            has_criteria: self.protocol.as_ref().is_some_and(|it| !it.include.is_empty() || !it.exclude.is_empty()),
+            has_criteria: self.protocol.as_ref().is_some_and(Protocol::has_criteria),
         }
     }
 }

@@ -70,7 +70,6 @@ impl Facts<'_> {
         Ok(studies)
     }
 
-    /// A task that is not declared has no candidates, so whatever the ledger accepted of it is lost.
     /// The entries of the source that lack a part, and so are no candidates.
     pub fn incomplete(&self, task: Task) -> Result<&[String]> {
         let entries = match task {
@@ -84,6 +83,7 @@ impl Facts<'_> {
         Ok(entries.map_or(&[], Vec::as_slice))
     }
 
+    /// A task that is not declared has no candidates, so whatever the ledger accepted of it is lost.
     pub fn judge(&self, task: Task) -> Result<Judged> {
         match task {
             Task::Extraction => {

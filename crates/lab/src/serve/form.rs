@@ -89,9 +89,7 @@ impl Form {
     pub fn get<'a>(&'a self, name: &'a str) -> &'a str {
         self.all(name).next().unwrap_or_default()
     }
-}
 
-impl Form {
     /// For sending back: without what was typed for a key's variable and may be the key itself.
     pub fn without_keys(&self) -> Self {
         let is_safe =
