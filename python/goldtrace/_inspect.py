@@ -11,12 +11,14 @@ from inspect_ai.solver import Solver, TaskState, generate, use_tools
 from inspect_ai.tool import bash, python
 
 import goldtrace
-from goldtrace import GoldtraceError, Instance, Split, Task, Tasks
+from goldtrace import GoldtraceError, Instance, Split, Task
 from goldtrace._review import submission, with_tools
 
 # A task and its scorer share one export of a workspace.
 load = cache(goldtrace.load)
 
+# Unless it is given a file, Inspect builds whatever the current folder has, which may copy in the gold.
+CONTAINER = ("docker", str(Path(__file__).parent / "sandbox/Dockerfile"))
 TOOL_SECONDS = 180
 MOST_MESSAGES = 60
 # A whole review reads hundreds of records, and a paper is longer than Inspect's usual limit on a tool's reply.
@@ -25,9 +27,9 @@ TOOL_BYTES = 256 << 10
 
 
 @scorer(metrics=[mean()])
-def reward(source: str, kind: Task, split: Split | None, release: str | None) -> Scorer:
+def reward(source: str, kind: Task, split: Split | None, release: str | None, review: str | None = None) -> Scorer:
     """A reply that never came is an error of the harness, and not the model's mistake."""
-    tasks = load(source, kind, split, release)
+    tasks = load(source, kind, split, release, review)
 
     async def score(state: TaskState, target: Target) -> Score:
         output = state.output
@@ -47,13 +49,6 @@ def sample(instance: Instance, agent: bool) -> Sample:
     files = {f"documents/{path.name}": str(path) for path in instance.documents}
     listed = "".join(f"\nAttached: {name}" for name in files)
     return Sample(id=instance.id, input=instance.prompt + listed, files=files, metadata={"review": instance.review})
-
-
-def chosen(tasks: Tasks, review: str | None) -> list[Instance]:
-    instances = [it for it in tasks if review is None or it.review == str(review)]
-    if not instances:
-        raise GoldtraceError("no ready instance has that split and review: `goldtrace tasks` counts them")
-    return instances
 
 
 def version(release: str | float, source: Path) -> str:
@@ -77,17 +72,19 @@ def register(kind: Task) -> None:
             raise GoldtraceError("a whole review needs tools, so it runs only as an agent: leave out agent=false")
         source = str(Path(source).expanduser().resolve())
         release = None if release is None else version(release, Path(source))
-        tasks = load(source, kind, split, release)
+        review = None if review is None else str(review)
+        tasks = load(source, kind, split, release, review)
+        if not tasks:
+            raise GoldtraceError("no ready instance has that split and review: `goldtrace tasks` counts them")
         tools: list[Solver] = [use_tools(bash(TOOL_SECONDS), python(TOOL_SECONDS))] if agent else []
-        instances = chosen(tasks, review)
         if kind == "review":
             folder = index and str(Path(index).expanduser().resolve())
-            tools.append(with_tools(source, release, sorted(it.review for it in instances), folder))
+            tools.append(with_tools(source, release, sorted(it.review for it in tasks), folder))
         return inspect_ai.Task(
-            dataset=MemoryDataset([sample(it, agent) for it in instances], name=f"goldtrace-{kind}"),
+            dataset=MemoryDataset([sample(it, agent) for it in tasks], name=f"goldtrace-{kind}"),
             solver=[*tools, generate()],
-            scorer=reward(source, kind, split, release),
-            sandbox=("local" if unisolated else "docker") if agent else None,
+            scorer=reward(source, kind, split, release, review),
+            sandbox=("local" if unisolated else CONTAINER) if agent else None,
             message_limit=MOST_MESSAGES_OF_A_REVIEW if kind == "review" else MOST_MESSAGES,
             config=GenerateConfig(max_tool_output=TOOL_BYTES),
             fail_on_error=False,

@@ -25,15 +25,22 @@ class GoldtraceError(ValueError):
 
 
 def load(
-    source: str | os.PathLike[str], task: Task | None = None, split: Split | None = None, release: str | None = None
+    source: str | os.PathLike[str],
+    task: Task | None = None,
+    split: Split | None = None,
+    release: str | None = None,
+    review: str | None = None,
 ) -> Tasks:
-    """The ready instances in a folder of `goldtrace export jsonl`, or in a workspace. It opens no connection."""
+    """The ready instances in a folder of `goldtrace export jsonl`, or in a workspace. It opens no connection.
+
+    A private review is loaded from a workspace only if `review` names it.
+    """
     for given, known in ((task, get_args(Task)), (split, get_args(Split))):
         if given is not None and given not in known:
             raise GoldtraceError(f"{given!r} is none of {', '.join(known)}")
     folder = Path(source).expanduser().resolve()
     if (folder / "pipelines").is_dir():
-        folder = export(folder, task=task, split=split, release=release)
+        folder = export(folder, task=task, split=split, release=release, review=review)
     elif not (folder / KEYS).is_file():
         raise GoldtraceError(f"{folder} is no workspace, and has no {KEYS}: make it with `goldtrace export jsonl`")
     own_release, partial, graders = read_keys(str(folder / KEYS), (folder / KEYS).read_bytes())
@@ -44,7 +51,7 @@ def load(
     by_id, instances = {grader.id: grader for grader in graders}, []
     for path in filter(Path.exists, (folder / f"{name}.jsonl" for name in ([task] if task else get_args(Task)))):
         for row in map(json.loads, path.read_bytes().splitlines()):
-            if split in (None, row["split"]):
+            if split in (None, row["split"]) and review in (None, row["review"]):
                 labels = {name: row[name] for name in ("id", "task", "review", "split", "prompt")}
                 documents = tuple(folder / name for name in row["documents"])
                 instances.append(Instance(**labels, documents=documents, _grader=by_id[row["id"]]))
@@ -72,7 +79,7 @@ def flags(**options: str | None) -> list[str]:
 def export(workspace: Path, **options: str | None) -> Path:
     folder = scratch()
     command = [program(), "-C", str(workspace), "--offline", "--quiet", "export", "jsonl"]
-    command += flags(out=str(folder), **options)
+    command += flags(out=str(folder), **options) + (["--include-private"] if options.get("review") else [])
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise GoldtraceError(done.stderr.strip())

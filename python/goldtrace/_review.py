@@ -4,6 +4,7 @@ import atexit
 import json
 import subprocess
 import tempfile
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -44,6 +45,9 @@ def serve(source: str, release: str | None, reviews: tuple[str, ...], index: str
             server.wait()
             errors.seek(0)
             raise GoldtraceError(errors.read().strip())
+        errors.seek(0)
+        if findings := errors.read().strip():
+            warnings.warn(findings, stacklevel=2)
     return Tools({review: address.removesuffix("/RUN") for review, address in lines}, calls)
 
 

@@ -5,6 +5,7 @@ import unittest
 from pathlib import Path
 
 from inspect_ai.log import list_eval_logs, read_eval_log
+from inspect_ai.util import registry_create
 from scripted import WithDemo
 
 import goldtrace
@@ -68,6 +69,19 @@ class Evaluation(WithDemo):
         self.assertEqual(list(results["systems"]), ["openai-api/local/curious, as an agent"])
         (listing,) = self.seen
         self.assertEqual(sorted(Path(name).suffix for name in listing.split()), [".md", ".xml"])
+
+    def test_the_container_is_the_wheels_own_and_never_the_current_folders(self):
+        task = registry_create("task", "goldtrace/rob", source=str(self.scratch / "demo"), agent=True)
+        self.assertEqual(task.sandbox.type, "docker")
+        self.assertNotIn("COPY", Path(task.sandbox.config).read_text())
+
+    def test_a_private_review_is_asked_only_when_it_is_named(self):
+        self.command("goldtrace", "-C", "private", "init", "--demo")
+        config = self.scratch / "private/pipelines/demo-tea.toml"
+        config.write_text("private = true\n" + config.read_text())
+        self.command("goldtrace", "-C", "private", "rebuild")
+        asked = [goldtrace.load(self.scratch / "private", review=review) for review in (None, "demo-tea")]
+        self.assertEqual(["demo-tea" in {it.review for it in tasks} for tasks in asked], [False, True])
 
 
 if __name__ == "__main__":

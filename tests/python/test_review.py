@@ -17,7 +17,7 @@ from scripted import Quiet, WithDemo, listening
 FAILURES = (
     *("never-retrieved", "wrongly-excluded", "wrongly-included", "excluded-unread", "included-unread"),
     *("invented-numbers", "another-n", "exchanged-arms", "another-time", "another-study"),
-    *("arm-used-twice", "significance-differs"),
+    *("arm-used-twice", "significance-differs", "broken-script"),
 )
 ASPEN, LINDEN, REVIEW, LETTER, LATE = (991000000 + at for at in (1, 12, 29, 30, 31))
 SERVICES = ("IDCONV", "PMC", "EUROPEPMC", "UNPAYWALL", "OPENALEX", "CROSSREF")
@@ -38,11 +38,11 @@ def replayed(fault, messages):
 class Agents(WithDemo):
     def test_the_careful_agent_scores_one_and_each_other_is_charged_with_its_own_failure(self):
         self.server.reply = replayed
-        names = ["careful", "broken-script", *FAILURES]
+        names = ["careful", *FAILURES]
         results = self.evaluate("logs", ["review"], names, "-T", "unisolated=true", "-T", "release=1.0")
         own = {name: results["systems"][f"openai-api/local/{name}, as an agent"]["review"] for name in names}
         charged = {name: it["failures"] for name, it in own.items()}
-        self.assertEqual(charged, {"careful": {}, "broken-script": {}} | {name: {name: 1} for name in FAILURES})
+        self.assertEqual(charged, {"careful": {}} | {name: {name: 1} for name in FAILURES})
         self.assertAlmostEqual(own["careful"]["score"], 1)
         self.assertEqual(own["broken-script"]["score"], 0)
         for name in set(FAILURES) - {"excluded-unread", "included-unread"}:
@@ -115,6 +115,10 @@ class Tools(WithDemo):
 
     def test_no_hidden_record_comes_from_an_index(self):
         self.check_fence(self.start("tools"))
+
+    def test_an_agent_that_calls_nothing_has_an_empty_log(self):
+        asyncio.run(self.call(self.start("tools") + "idle"))
+        self.assertEqual((self.scratch / "demo/.goldtrace/calls/idle.jsonl").read_text(), "")
 
     def test_harbors_bridge_carries_a_client_and_names_its_run(self):
         self.command("goldtrace", "-C", "demo", "export", "harbor", "--task", "review", "--out", "harbor")

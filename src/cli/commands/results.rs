@@ -115,5 +115,12 @@ fn of_task(results: &Results, task: Subject) -> String {
         let counts: Vec<String> = it.failures.iter().map(|(failure, count)| format!("{count} {failure}")).collect();
         let _ = writeln!(out, "Failures of {name}: {}", counts.join(", "));
     }
+    for (name, it) in ranked.iter().filter(|(_, it)| it.unlogged > 0) {
+        let reviews = text::plural(it.unlogged, "review");
+        let _ = writeln!(
+            out,
+            "The tools' log is missing for {reviews} of {name}, so unread papers are not counted. See --calls."
+        );
+    }
     out + "\n"
 }

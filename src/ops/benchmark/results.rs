@@ -3,7 +3,8 @@
 use super::against::{Against, Opened};
 use crate::ops::export::folder::Folder;
 use goldtrace_gold::{Context, audit::draw, shared_trials};
-use goldtrace_model::{Code, Finding, GroundingLine, Outcome, Result, Task, links};
+use goldtrace_grade::Subject;
+use goldtrace_model::{Code, DecisionFact, Finding, GroundingLine, Outcome, Released, Result, Task, links};
 use goldtrace_papers::passages::Snippets;
 use goldtrace_publish::results::cases::{Filed, Place};
 use goldtrace_publish::results::{self, Prices, Results, logs::Log, page::Site};
@@ -59,14 +60,15 @@ pub fn results(against: &Against<'_>, request: &Request<'_>) -> Result<Outcome<C
     let mut results = results::compare(opened.keys, logs, &options)?;
     let mut sheet = None;
     if let Some(context) = context {
+        let gold = goldtrace_gold::released(context.workspace)?;
+        forget_unsampled_records(&gold, &mut results)?;
         if results.floors.contains_key(&Task::Extraction.into()) {
-            let gold = goldtrace_gold::released(context.workspace)?;
             let reviews: Vec<String> =
                 gold.reviews().into_iter().filter(|it| !hidden.contains(*it)).map(str::to_owned).collect();
             results.human_agreement = Some(shared_trials::compare(&gold, &reviews)?.result).filter(|it| it.arms > 0);
         }
         if folder.is_some() {
-            add_recorded_places(context, &mut results.cases, with_words)?;
+            add_recorded_places(context, &gold, &mut results.cases, with_words)?;
         }
         if request.audit {
             sheet = draw::disputed(context, &results.disputed)?.map(|drawn| drawn.sheet);
@@ -94,9 +96,30 @@ pub fn results(against: &Against<'_>, request: &Request<'_>) -> Result<Outcome<C
     Ok(Outcome { result, findings: opened.notice.into_iter().chain(unpriced).collect() })
 }
 
+/// A whole review judges every hit of its search, but only a sample of the excluded ones are facts with a page.
+fn forget_unsampled_records(gold: &Released<'_>, results: &mut Results) -> Result<()> {
+    let is_of_a_hit = |it: &Filed| it.task == Subject::Review && it.gold_task() == Task::Screening;
+    let reviews = BTreeSet::from_iter(results.cases.iter().filter(|it| is_of_a_hit(it)).map(|it| it.review.clone()));
+    for review in reviews.iter().filter(|review| gold.reviews().contains(&review.as_str())) {
+        let facts = gold.lines::<DecisionFact>(review, Task::Screening.files()[0])?;
+        let sampled = BTreeSet::from_iter(facts.iter().map(|fact| fact.id.as_str()));
+        for it in results.cases.iter_mut().filter(|it| is_of_a_hit(it) && it.review == *review) {
+            for fact in it.case.facts.extract_if(.., |fact| !sampled.contains(fact.as_str())) {
+                results.disputed.remove(&(Task::Screening, fact));
+            }
+        }
+    }
+    Ok(())
+}
+
 /// A paper alone gives no place if it is a scan, or has its own names for the arms. The workspace has recorded those.
-fn add_recorded_places(context: &Context<'_>, cases: &mut [Filed], with_words: bool) -> Result<()> {
-    let (gold, mut unplaced) = (goldtrace_gold::released(context.workspace)?, BTreeMap::<_, Vec<_>>::new());
+fn add_recorded_places(
+    context: &Context<'_>,
+    gold: &Released<'_>,
+    cases: &mut [Filed],
+    with_words: bool,
+) -> Result<()> {
+    let mut unplaced = BTreeMap::<_, Vec<_>>::new();
     for it in cases.iter_mut().filter(|it| it.places.is_empty() && it.gold_task() == Task::Extraction) {
         unplaced.entry(it.review.clone()).or_default().push(it);
     }

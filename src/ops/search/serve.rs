@@ -45,11 +45,11 @@ pub fn open(options: &Options) -> Result<(Server, Outcome<Listening>)> {
     let mut fence = Fence::new(index, options.until, options.field);
     for (path, list) in options.block.iter().zip(&lists) {
         let unmatched = fence.block(list)?;
-        findings.extend(unmatched.iter().map(|(line, id)| {
-            Finding::warning(Code::BadInput, format!("no record of the index is {id}, so it hides nothing"))
-                .in_file(path.display().to_string(), Some(*line))
-                .fix("check it for a typing error; a record that has no DOI in PubMed needs its PMID here")
-        }));
+        findings.extend(
+            unmatched
+                .iter()
+                .map(|(line, id)| BlockList::hides_nothing(id).in_file(path.display().to_string(), Some(*line))),
+        );
     }
     let listener = listen(options.address, &mut findings)?;
     let url = format!("http://{}/entrez/eutils/", listener.address);

@@ -6,7 +6,8 @@ use goldtrace_model::{Pmid, Record};
 use goldtrace_search::serve::{Library, Page};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::io::Write;
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -81,6 +82,10 @@ pub struct Desk {
 }
 
 impl Desk {
+    pub fn open_log(&self, run: &str) -> io::Result<File> {
+        File::options().create(true).append(true).open(Call::log(&self.calls, run))
+    }
+
     /// A call that cannot be logged gives nothing.
     pub fn call(&self, run: &str, tool: &str, arguments: &Value) -> Result<String, String> {
         let mut records = Vec::new();
@@ -90,8 +95,8 @@ impl Desk {
             "time": format!("{:.3}", jiff::Timestamp::now()), "tool": tool, "arguments": arguments,
             "records": records.iter().map(|pmid| pmid.0).collect::<Vec<_>>(), "error": answer.as_ref().err(),
         });
-        let log = std::fs::File::options().create(true).append(true).open(Call::log(&self.calls, run));
-        log.and_then(|mut log| log.write_all(format!("{line}\n").as_bytes()))
+        self.open_log(run)
+            .and_then(|mut log| log.write_all(format!("{line}\n").as_bytes()))
             .map_err(|_| "The call could not be logged.")?;
         answer.map(|it| it.to_string())
     }

@@ -10,7 +10,7 @@ use goldtrace_grade::instance::{Instance, whole::Whole};
 use goldtrace_model::{Code, Finding, Outcome, Result, check_name};
 use goldtrace_search::eutils::{self, Connection};
 use goldtrace_search::index::Index;
-use goldtrace_search::serve::{BlockList, Library};
+use goldtrace_search::serve::{BlockList, Fence, Library};
 use goldtrace_sources::net::{Listener, Net, Reply, Request, mcp};
 use goldtrace_sources::workspace::config_path;
 use serde::Serialize;
@@ -45,10 +45,10 @@ pub struct Server {
 
 pub fn open(against: &Against<'_>, options: &Options<'_>) -> Result<(Server, Outcome<Serving>)> {
     let (instances, open_access) = (against.open()?.keys.instances, OpenAccess::open(options.net, &options.papers));
-    let (mut desks, mut keys, mut pubmed) = (HashMap::new(), BTreeMap::new(), None);
+    let (mut desks, mut keys, mut pubmed, mut findings) = (HashMap::new(), BTreeMap::new(), None, Vec::new());
     for (instance, whole) in instances.iter().filter_map(|it| Some((it, it.whole()?))) {
         let desk = Desk {
-            library: library(against, instance, whole, options, &mut pubmed)?,
+            library: library(against, instance, whole, options, &mut pubmed, &mut findings)?,
             texts: Texts::new(against, instance, whole, open_access.clone())?,
             calls: options.calls.clone(),
         };
@@ -59,7 +59,6 @@ pub fn open(against: &Against<'_>, options: &Options<'_>) -> Result<(Server, Out
         return Err(Finding::error(Code::Usage, "no whole review is ready").fix("run `goldtrace tasks` to see why"));
     }
     std::fs::create_dir_all(&options.calls).map_err(|error| Finding::io("create", &options.calls, &error))?;
-    let mut findings = Vec::new();
     let listener = listen(options.address, &mut findings)?;
     let reviews =
         keys.into_iter().map(|(review, key)| (review, format!("http://{}/{key}", listener.address))).collect();
@@ -73,17 +72,12 @@ fn library(
     whole: &Whole,
     options: &Options<'_>,
     pubmed: &mut Option<Arc<Connection>>,
+    findings: &mut Vec<Finding>,
 ) -> Result<Library> {
     // A release has frozen its list, and the config may have learnt of more since.
     let config = against.context().map(|context| context.workspace.config(review)).transpose()?.flatten();
     let listed = config.iter().flat_map(|config| &config.tools.block).map(|entry| entry.0.clone());
-    let entries = Vec::from_iter(whole.blocked.iter().cloned().chain(listed));
-    let blocked = match entries.is_empty() {
-        true => BlockList::default(),
-        false => BlockList::parse("[tools] block", entries.join("\n").as_bytes()).map_err(|error| {
-            error.in_file(config_path(review), None).fix("list only PMIDs and DOIs under [tools] `block`")
-        })?,
-    };
+    let blocked = BlockList::of_config(review, whole.blocked.iter().cloned().chain(listed))?;
     let replayed_on = || {
         let Some(workspace) = against.context().map(|context| context.workspace) else { return Ok(None) };
         let snapshot = whole.partial_index.or(workspace.recorded(review)?.and_then(|it| it.search?.snapshot));
@@ -94,7 +88,10 @@ fn library(
         options.pubmed.base_url != eutils::NCBI && options.index.is_none() && options.net.permit().is_ok();
     match index.filter(|_| !is_elsewhere) {
         Some(index) if !index.snapshot().partial || whole.partial_index == Some(index.snapshot().digest) => {
-            Library::indexed(index, whole.window, &blocked)
+            let mut fence = Fence::new(index, whole.window.until, whole.window.field);
+            let unmatched = fence.block(&blocked)?.into_iter();
+            findings.extend(unmatched.map(|(_, id)| BlockList::hides_nothing(&id).in_file(config_path(review), None)));
+            Ok(Library::Indexed(fence.into()))
         }
         Some(_) => {
             Err(Finding::error(Code::Usage, format!("the index is partial, and {review} was not replayed on it"))
@@ -121,7 +118,10 @@ impl Server {
             let named = request.path.trim_matches('/').split_once('/').filter(|(_, run)| check_name(run).is_ok());
             match named.and_then(|(key, run)| Some((desks.get(key)?, run))) {
                 Some((desk, run)) => {
-                    mcp::answer(&request, &desk::TOOLS, &|tool, arguments| desk.call(run, tool, arguments))
+                    let reply = mcp::answer(&request, &desk::TOOLS, &|tool, arguments| desk.call(run, tool, arguments));
+                    // An agent that connects and calls nothing has an empty log, which is not the same as none.
+                    let _ = (reply.status == 200).then(|| desk.open_log(run));
+                    reply
                 }
                 None => {
                     Reply::text(404, "Use a review's address, and then / and a run's name of letters and digits.\n")

@@ -20,6 +20,10 @@ fn systems_are_graded_as_grade_does_and_compared_on_what_both_answered() {
     }
     workspace.write("../few.jsonl", workspace.read("../out/answers/rob.jsonl").lines().next().unwrap());
     workspace.run("results ../few.jsonl ../replies.jsonl").succeeds().says("answered different instances");
+    workspace.write("../twice.jsonl", format!("{0}\n{0}", workspace.read("../few.jsonl")));
+    workspace.run("results ../twice.jsonl").exits(2).says("has a second answer");
+    let partly = workspace.json("results it=../out/answers/rob.jsonl it=../few.jsonl").succeeds().json;
+    assert_eq!(partly["systems"]["it"]["rob"]["repeat_sd"], 0.0, "a run that lacks some replies is still a repeat");
     workspace.write("../broken.eval", "PK");
     workspace.run("results ../broken.eval").exits(2).says("no log of goldtrace's");
 }
@@ -156,6 +160,31 @@ fn a_whole_review_is_charged_with_a_wrong_effect_and_never_with_its_own_labels()
         _ => text.replace("beech-2009", "other").replace("aspen-2008", "beech-2009"),
     });
     assert!(score > 0.999_999 && failures.is_empty(), "{score} {failures:?}");
+}
+
+#[test]
+fn a_study_that_no_record_reports_is_charged_and_so_is_the_significance_that_it_changes() {
+    let workspace = Workspace::built_demos();
+    workspace.run("export jsonl --out ../out").succeeds();
+    let (_, failures) = edited_review(&workspace, |name, text| match name {
+        "effects.csv" => format!("{text}fidget-8-weeks,ghost,ghost,0.6,1\n"),
+        _ => text.to_owned(),
+    });
+    assert_eq!(failures, ["stray-study"]);
+    // Linden has no open text, so the analysis is pooled again without it, but with the wrongly included Medlar.
+    let (_, failures) = edited_review(&workspace, |name, text| match name {
+        "search.csv" => format!("{}\n991000012\n991000013\n", text.trim_end()),
+        "screening.csv" => {
+            let rows = text.lines().skip(1).filter(|line| !line.contains("991000013")).map(|line| format!("{line},\n"));
+            format!(
+                "record,decision,study\n{}991000012,include,linden\n991000013,include,medlar\n",
+                String::from_iter(rows)
+            )
+        }
+        "effects.csv" => format!("{text}fidget-8-weeks,linden,linden,0.6,0.3\nfidget-8-weeks,medlar,medlar,-6,0.2\n"),
+        _ => "analysis,estimate,se\nfidget-8-weeks,0.08,0.5\n".to_owned(),
+    });
+    assert_eq!(failures, ["wrongly-included", "significance-differs"]);
 }
 
 #[test]

@@ -6,6 +6,10 @@ use goldtrace_model::number::{self, Mark, Reading};
 
 /// A column or key in lower case, with its words joined by `_`.
 pub fn field_name(name: &str) -> String {
+    let is_plain = |word: &str| !word.is_empty() && word.bytes().all(|it| it.is_ascii_lowercase());
+    if name.split('_').all(is_plain) {
+        return name.to_owned();
+    }
     let name = name.to_lowercase();
     name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
 }
@@ -42,6 +46,9 @@ impl Row {
             Json::Text(text) if text.trim().is_empty() => {}
             Json::Text(text) => self.fields.push((field_name(name), text.trim().to_owned())),
             Json::List(_) => self.lists.push(field_name(name)),
+            Json::Object(object) if name.is_empty() => {
+                object.into_iter().for_each(|(key, value)| self.add(&key, value));
+            }
             Json::Object(object) => {
                 object.into_iter().for_each(|(key, value)| self.add(&format!("{name:.100} {key}"), value));
             }

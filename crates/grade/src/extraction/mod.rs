@@ -15,7 +15,8 @@ pub use mark::Fault;
 pub use part::grounded;
 pub use slot::{Slot, slots};
 
-use super::{Graded, Options, Policy, Population, Probe, Rng, answer::Read};
+use super::answer::{self, Read};
+use super::{Graded, Options, Policy, Population, Probe, Rng};
 use goldtrace_model::{ArmFact, ContextLine, GroundingLine, PrintedLine, Task};
 use key::{Key, Source};
 use part::Part;
@@ -75,6 +76,17 @@ impl Extraction {
             Some(part) => part.mark(&self.key, rows, policy),
             None => mark::mark(&self.key, rows, policy, &|_| false),
         }
+    }
+
+    pub fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    /// Marks rows that each come with their slot's place, and so need no labels.
+    pub(crate) fn grade_by_place(&self, given: &[(usize, answer::Row)]) -> Read<Graded> {
+        row::require_numbers(given.iter().map(|(_, row)| row))?;
+        let rows = given.iter().map(|(place, row)| row::for_slot(&self.slots[*place], row));
+        Ok(self.grade_rows(&rows.collect::<Read<Vec<_>>>()?, Policy::F1))
     }
 
     /// The rows that count against an answer.

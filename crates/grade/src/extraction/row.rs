@@ -1,5 +1,6 @@
 //! The rows of `extractions.json`.
 
+use super::Slot;
 use crate::answer::{self, Answer, Read};
 use goldtrace_model::{ArmFact, Cell, ComparisonRef, Decimal, FactId, Kind, Role, Value, id};
 use std::collections::BTreeMap;
@@ -45,11 +46,27 @@ pub fn read(bytes: &[u8]) -> Read<Vec<Row>> {
         table.require(STUDY)?;
     }
     let rows = answer.rows("extractions")?;
+    require_numbers(rows.iter())?;
+    rows.iter().map(|row| Ok(Row { at: row.at, claim: claim(row)? })).collect()
+}
+
+pub fn require_numbers<'a>(mut rows: impl ExactSizeIterator<Item = &'a answer::Row>) -> Read<()> {
     let numbered = |row: &answer::Row| row.fields.iter().any(|(name, _)| FIELDS.as_flattened().contains(&&**name));
-    if !rows.is_empty() && !rows.iter().any(numbered) {
+    if rows.len() > 0 && !rows.any(numbered) {
         return Err(format!("no row has a number in any of {}", FIELDS.as_flattened().join(", ")));
     }
-    rows.iter().map(|row| Ok(Row { at: row.at, claim: claim(row)? })).collect()
+    Ok(())
+}
+
+/// A row's numbers, under the labels of the slot that it is given for.
+pub fn for_slot(slot: &Slot, row: &answer::Row) -> Read<Row> {
+    let labels = [&slot.outcome, &slot.time, &slot.arm, &slot.comparator].map(|label| id::slug(label));
+    let claim = Claim { study: id::slug(&slot.study), labels, kind: slot.kind, arms: of_kind(arms(row)?, slot.kind) };
+    Ok(Row { at: row.at, claim })
+}
+
+fn of_kind(arms: [Numbers; 2], kind: Kind) -> [Numbers; 2] {
+    arms.map(|arm| std::array::from_fn(|at| arm[at].filter(|_| values_of(kind)[at])))
 }
 
 /// The experimental arm's numbers, then the control's.
@@ -62,7 +79,7 @@ pub fn arms(row: &answer::Row) -> Read<[Numbers; 2]> {
 }
 
 fn claim(row: &answer::Row) -> Read<Claim> {
-    let mut arms = arms(row)?;
+    let arms = arms(row)?;
     let kind = match row.text(&["data_type"])?.map(str::to_lowercase).as_deref() {
         Some("continuous") => Kind::Continuous,
         Some("change") => Kind::Change,
@@ -73,14 +90,11 @@ fn claim(row: &answer::Row) -> Read<Claim> {
             return Err(format!("row {}: data_type is {other:?}, not continuous, change or dichotomous", row.at));
         }
     };
-    for arm in &mut arms {
-        arm.iter_mut().zip(values_of(kind)).for_each(|(number, has)| *number = number.filter(|_| has));
-    }
     let mut labels: [String; 4] = Default::default();
     for (label, field) in labels.iter_mut().zip(LABELS) {
         *label = id::slug(row.text(&[field])?.unwrap_or_default());
     }
-    Ok(Claim { study: id::slug(row.required(STUDY)?), labels, kind, arms })
+    Ok(Claim { study: id::slug(row.required(STUDY)?), labels, kind, arms: of_kind(arms, kind) })
 }
 
 /// The facts that the rows of a reference stand for.

@@ -3,17 +3,17 @@
 use super::whole::{Rerun, Submission};
 use super::{Drawn, Instance, Question, Rated, reply};
 use crate::answer::{self, DECISION, Json, Read, Row};
-use crate::extraction::{Extraction, Slot, slots};
+use crate::extraction::{Extraction, slots};
 use crate::review::Review;
 use crate::rob::{names, ratings::RATING};
-use crate::{Graded, Options, Population, analysis};
+use crate::{Graded, analysis};
 use goldtrace_model::{Decision, Judgement, Role, id::slug};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 /// An instance, ready to mark many replies.
 pub struct Grader {
     pub instance: Instance,
-    pub(super) extraction: Option<(Vec<Slot>, Extraction)>,
+    pub(super) extraction: Option<Extraction>,
     review: Option<Review>,
 }
 
@@ -31,9 +31,7 @@ pub enum Given {
 impl Grader {
     pub fn new(instance: Instance) -> Self {
         let extraction = match &instance.question {
-            Question::Slots(it) => {
-                Some((slots(&it.arms), Extraction::of_gold(&it.arms, Vec::new(), &[], &it.printed, false)))
-            }
+            Question::Slots(it) => Some(Extraction::of_gold(&it.arms, Vec::new(), &[], &it.printed, false)),
             Question::Record(_) | Question::Judgements(_) | Question::Analysis(_) | Question::Review(_) => None,
         };
         Self { review: instance.whole().and_then(|whole| Review::of_whole(whole).ok()), instance, extraction }
@@ -98,9 +96,10 @@ impl Grader {
         }
     }
 
-    /// Gives each slot's numbers the labels that gold has, and marks them as a whole review's are.
+    /// Marks each slot's numbers as a whole review's are.
     fn slots(&self, json: Json) -> Read<Given> {
-        let (slots, population) = self.extraction.as_ref().ok_or("it asks for no slots")?;
+        let population = self.extraction.as_ref().ok_or("it asks for no slots")?;
+        let slots = population.slots();
         let number = |key: &str| key.trim_matches(|c: char| !c.is_ascii_digit()).parse::<usize>().unwrap_or(0);
         let entries: Vec<(usize, Json)> = match json {
             Json::Object(object) if object.keys().all(|key| number(key) == 0) => {
@@ -113,23 +112,15 @@ impl Grader {
             Json::List(items) => (1..).zip(items).collect(),
             Json::Null | Json::Text(_) => return Err("it is no object".to_owned()),
         };
-        let (mut rows, mut given) = (Vec::new(), Vec::new());
+        let mut given = Vec::new();
         for (at, json) in entries.into_iter().filter(|(_, json)| matches!(json, Json::Object(_))) {
             let row = Row::of_json(json, at)?;
             let at = row.text(&["slot"])?.map_or(at, number);
-            let Some(slot) = at.checked_sub(1).and_then(|at| slots.get(at)) else { continue };
-            let mut fields: Map<String, Value> =
-                row.fields.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
-            given.push((at - 1, row));
-            let Slot { study, outcome, arm, comparator, time, .. } = slot;
-            let labels =
-                [("study_id", study), ("outcome", outcome), ("arm", arm), ("comparator", comparator), ("time", time)];
-            fields.extend(labels.map(|(name, label)| (name.to_owned(), label.as_str().into())));
-            fields.insert("data_type".to_owned(), slot.kind.name().into());
-            rows.push(fields);
+            if (1..=slots.len()).contains(&at) {
+                given.push((at - 1, row));
+            }
         }
-        let graded = population.grade(&crate::to_json(&rows), &Options::default());
-        graded.reason.clone().map_or(Ok(Given::Slots(graded, given)), Err)
+        Ok(Given::Slots(population.grade_by_place(&given)?, given))
     }
 
     /// A reply that earns 1.

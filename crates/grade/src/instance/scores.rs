@@ -9,7 +9,7 @@ use goldtrace_model::{Code, Decision, Digest, Finding, Result, Split, Task, text
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 /// In an export, the file of all its instances' keys.
 pub const KEYS: &str = "answers/keys.json";
@@ -132,7 +132,7 @@ pub fn replies(file: &str, bytes: &[u8], each: &mut dyn FnMut(usize, String, Str
         id: String,
         answer: Box<RawValue>,
     }
-    let text = decode(bytes, None).text;
+    let (text, mut answered) = (decode(bytes, None).text, HashSet::new());
     for (line, at) in
         text.lines().flat_map(|line| line.split('\r')).zip(1..).filter(|(line, _)| !line.trim().is_empty())
     {
@@ -140,6 +140,10 @@ pub fn replies(file: &str, bytes: &[u8], each: &mut dyn FnMut(usize, String, Str
             let finding = Finding::error(Code::BadInput, error.to_string().replace(" line 1 ", " "));
             finding.in_file(file, Some(at)).fix(r#"write one {"id": …, "answer": …} on each line"#)
         })?;
+        if !answered.insert(id.clone()) {
+            let finding = Finding::error(Code::BadInput, format!("{id} has a second answer"));
+            return Err(finding.in_file(file, Some(at)).fix("grade each repeat in a file of its own"));
+        }
         each(
             at,
             id,
@@ -158,14 +162,10 @@ pub fn grade(keys: Keys, file: &str, bytes: &[u8]) -> Result<Scores> {
     let (mut sums, mut rewards, mut unreadable) = (BTreeMap::<Subject, Sums>::new(), IndexMap::new(), IndexMap::new());
     let mut reruns = BTreeMap::new();
     replies(file, bytes, &mut |at, id, reply| {
-        let refuse =
-            |message: String, fix: &str| Finding::error(Code::BadInput, message).in_file(file, Some(at)).fix(fix);
-        let grader = Grader::new(open.remove(&id).ok_or_else(|| match rewards.contains_key(&id) {
-            true => refuse(format!("{id} has a second answer"), "grade each repeat in a file of its own"),
-            false => refuse(
-                format!("{id:?} is no instance here"),
-                "name its release with --release, or its export with --from",
-            ),
+        let grader = Grader::new(open.remove(&id).ok_or_else(|| {
+            Finding::error(Code::BadInput, format!("{id:?} is no instance here"))
+                .in_file(file, Some(at))
+                .fix("name its release with --release, or its export with --from")
         })?);
         let (given, sums) = (grader.read(&reply), sums.entry(grader.instance.task).or_default());
         let reward = grader.reward_of(given.as_ref().ok());

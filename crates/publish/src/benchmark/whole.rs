@@ -5,8 +5,9 @@ use goldtrace_grade::extraction::Slot;
 use goldtrace_grade::instance::Document;
 use goldtrace_grade::instance::whole::{Counted, Planned, Whole};
 use goldtrace_model::{
-    AnalysisFact, Decision, DecisionFact, Doi, EffectInput, Held, POOL_FILE, Part, Pooled, Protocol, Result, Task,
+    AnalysisFact, Decision, DecisionFact, Doi, EffectInput, Held, POOL_FILE, Part, Pmid, Pooled, Protocol, Result, Task,
 };
+use goldtrace_search::serve::BlockList;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A plan lists no more outcomes or times than this.
@@ -35,14 +36,13 @@ pub fn of(source: &Source<'_>, slots: &[Slot]) -> Result<std::result::Result<(Wh
     let under = |record: &String, held: &Held| document(&Held { pmid: Some(record.clone()), ..held.clone() });
     let (mut documents, mut open) = (Vec::new(), BTreeSet::new());
     let blocked = blocked(source, &analyses, &decisions);
-    let is_blocked = |held: &Held| {
-        let ids = [held.doi.as_deref(), held.pmid.as_deref()];
-        blocked.iter().any(|entry| Doi::all_in(entry).any(|doi| ids[0] == Some(&doi)) || ids[1] == Some(entry.trim()))
-    };
+    let list = BlockList::of_config(&manifest.review, blocked.clone())?;
+    let is_blocked = |held: &Held| list.has(held.pmid.as_deref().and_then(Pmid::parse), held.doi.as_deref());
     // Only the review's own hits are known to lie within the fence, so a paper is given only as one of those.
-    let hits = || decisions.iter().filter(|it| included.contains_key(&it.record) && search.contains(&it.record));
+    let hits =
+        Vec::from_iter(decisions.iter().filter(|it| included.contains_key(&it.record) && search.contains(&it.record)));
     for study in included.values().collect::<BTreeSet<_>>() {
-        let own = || hits().filter(|it| it.study.as_ref() == Some(study));
+        let own = || hits.iter().filter(|it| it.study.as_ref() == Some(study));
         let record_of = |held: &Held| own().find(|hit| is_of(held, hit) && !is_blocked(held)).map(|hit| &hit.record);
         let readable = Vec::from_iter(papers.of(study).filter(|held| has_text(held)));
         let report = readable.iter().find(|held| held.reports_results()).and_then(|held| record_of(held));
@@ -64,7 +64,7 @@ pub fn of(source: &Source<'_>, slots: &[Slot]) -> Result<std::result::Result<(Wh
     let arms = slots.iter().flat_map(|slot| [&slot.experimental, &slot.control]);
     let mut whole = Whole {
         window: replay.window,
-        blocked: blocked.clone(),
+        blocked,
         partial_index: replay.snapshot.filter(|_| replay.partial),
         included: included
             .iter()

@@ -15,7 +15,7 @@ pub struct Standing {
     pub interval: Option<[f64; 2]>,
     pub instances: usize,
     pub reviews: usize,
-    /// How often every instance was answered, and the standard deviation of those runs' scores.
+    /// The number of runs, and the standard deviation of their scores on the instances that all of them answered.
     pub repeats: usize,
     pub repeat_sd: Option<f64>,
     /// Samples with no reply. They are in no score.
@@ -56,8 +56,9 @@ pub(super) fn all(systems: &BTreeMap<&String, Attempts>) -> Vec<(String, Standin
         let values: Vec<_> =
             own.rewards.iter().filter_map(|((review, _), it)| Some((&**review, average(it)?))).collect();
         let (score, interval) = clustered(&values).unzip();
-        let repeats = own.rewards.values().map(Vec::len).min().unwrap_or(0);
-        let runs: Vec<f64> = (0..repeats).filter_map(|at| mean(own.rewards.values().map(|it| it[at]))).collect();
+        let repeats = own.rewards.values().map(Vec::len).max().unwrap_or(0);
+        let in_every_run = || own.rewards.values().filter(|it| it.len() == repeats);
+        let runs: Vec<f64> = (0..repeats).filter_map(|at| mean(in_every_run().map(|it| it[at]))).collect();
         let (cost, replies) =
             ((!own.is_unpriced).then_some(own.cost), own.rewards.values().map(Vec::len).sum::<usize>());
         let others = systems.iter().filter(|(other, _)| **other != name);

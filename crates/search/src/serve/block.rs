@@ -1,6 +1,7 @@
 //! A list of records to hide. Whatever cannot be read is an error, since skipping it would serve the record.
 
 use goldtrace_model::{Code, Doi, Finding, Pmid, Result};
+use goldtrace_sources::workspace::config_path;
 use regex::Regex;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -51,6 +52,29 @@ impl BlockList {
                 .fix("add PMIDs or DOIs, or leave out --block"));
         }
         Ok(list)
+    }
+
+    /// From the entries of a review's config, which may be none.
+    pub fn of_config(review: &str, entries: impl IntoIterator<Item = String>) -> Result<Self> {
+        let mut list = Self::default();
+        for (number, entry) in (1..).zip(entries) {
+            list.add(&entry.to_lowercase(), number).ok_or_else(|| {
+                Finding::error(Code::BadInput, format!("{entry:?} is no PMID or DOI"))
+                    .in_file(config_path(review), None)
+                    .fix("list only PMIDs and DOIs under [tools] `block`")
+            })?;
+        }
+        Ok(list)
+    }
+
+    pub fn has(&self, pmid: Option<Pmid>, doi: Option<&str>) -> bool {
+        pmid.is_some_and(|it| self.pmids.contains_key(&it)) || doi.is_some_and(|it| self.dois.contains_key(it))
+    }
+
+    /// The warning for an entry that no record has.
+    pub fn hides_nothing(id: &str) -> Finding {
+        Finding::warning(Code::BadInput, format!("no record of the index is {id}, so it hides nothing"))
+            .fix("check it for a typing error; a record that has no DOI in PubMed needs its PMID here")
     }
 
     fn add(&mut self, mut rest: &str, line: usize) -> Option<()> {

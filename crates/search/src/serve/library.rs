@@ -3,9 +3,8 @@
 use super::fence::{by_doi, is_dated_by};
 use super::{Answer, BlockList, Fence};
 use crate::eutils::{CAP, Connection};
-use crate::index::Index;
 use crate::query::{self, Field, Query, Range};
-use goldtrace_model::{Date, DateField, Finding, Pmid, Record, Result, Window};
+use goldtrace_model::{Date, DateField, Finding, Pmid, Record, Window};
 use std::sync::Arc;
 
 pub enum Library {
@@ -28,12 +27,6 @@ pub struct Page {
 }
 
 impl Library {
-    pub fn indexed(index: Index, window: Window, blocked: &BlockList) -> Result<Self> {
-        let mut fence = Fence::new(index, window.until, window.field);
-        fence.block(blocked)?;
-        Ok(Self::Indexed(fence.into()))
-    }
-
     pub fn live(connection: Arc<Connection>, window: Window, blocked: BlockList) -> Self {
         Self::Live(Live { connection, window, blocked })
     }
@@ -100,9 +93,8 @@ impl Live {
     }
 
     fn admits(&self, record: &Record) -> bool {
-        let is_blocked = record.pmid.is_some_and(|pmid| self.blocked.pmids.contains_key(&pmid))
-            || record.doi.as_ref().is_some_and(|doi| self.blocked.dois.contains_key(&**doi));
-        !is_blocked && is_dated_by(record, self.window.field, self.window.until)
+        !self.blocked.has(record.pmid, record.doi.as_deref())
+            && is_dated_by(record, self.window.field, self.window.until)
     }
 }
 

@@ -5,6 +5,7 @@ mod review;
 use super::reward::{Given, is_within};
 use super::{Drawn, Grader, Question, Rated, Slots};
 use crate::answer::Row;
+use crate::extraction::Extraction;
 use crate::extraction::blame::{Arms, Evidence};
 use goldtrace_model::{ArmFact, Decision, Figure, Judgement, named};
 use std::rc::Rc;
@@ -27,6 +28,8 @@ named! {
         Omitted = "omitted",
         Misrated = "misrated",
         ArmTwice = "arm-used-twice",
+        StrayStudy = "stray-study",
+        BrokenScript = "broken-script",
         Significance = "significance-differs",
         OutsideTolerance = "outside-tolerance",
         Unreadable = "unreadable",
@@ -51,6 +54,8 @@ impl Failure {
             Self::Omitted => "It gave no answer for an item",
             Self::Misrated => "It rated a risk of bias otherwise than the review",
             Self::ArmTwice => "One arm counts twice in an analysis",
+            Self::StrayStudy => "An analysis has a study that does not belong in it, and no wrong include explains it",
+            Self::BrokenScript => "The analysis script printed no result when it was run again",
             Self::Significance => "The pooled result's significance or direction is not gold's",
             Self::OutsideTolerance => "The pooled result is further off than the task allows",
             Self::Unreadable => "The reply has no answer in the form that was asked for",
@@ -155,7 +160,7 @@ impl Grader {
     }
 
     fn of_slots(&self, asked: &Slots, rows: &[(usize, Row)], printer: Printer<'_>) -> Vec<Case> {
-        let slots = self.extraction.iter().flat_map(|(slots, _)| slots);
+        let slots = self.extraction.iter().flat_map(Extraction::slots);
         let cases = slots.zip(&asked.names).enumerate().filter_map(|(at, (slot, [arm, comparator, outcome, time]))| {
             let (facts, paper) = ([&*slot.experimental, &*slot.control], printer(&slot.study));
             let given = rows.iter().find(|(place, _)| *place == at).and_then(|(_, row)| Arms::of(row));

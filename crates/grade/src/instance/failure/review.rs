@@ -1,11 +1,11 @@
 //! The failures of a whole review, stage by stage.
 
 use super::{Case, Failure, NOTHING, Printer, interval, side};
-use crate::Graded;
 use crate::answer::{self, DECISION, Row};
 use crate::extraction::blame::{Arms, Evidence};
 use crate::instance::whole::{Call, Planned, Submission, Whole};
-use crate::review::{ANALYSIS, Effect, FILES, RECORD, STUDY, fit, of_study, record_key};
+use crate::review::{ANALYSIS, Effect, FILES, Normal, RECORD, STUDY, fit, of_study, read_pooled, record_key};
+use crate::{Graded, Item};
 use goldtrace_model::stats::dist::normal_quantile;
 use goldtrace_model::{ArmFact, Decision, id::slug};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -42,11 +42,24 @@ pub fn cases(review: &str, whole: &Whole, graded: &Graded, submission: &Submissi
             cases.extend(own.is_empty().then(|| wrong_effect(plan, study, rows)).flatten());
             cases.extend(own);
         }
-        let given = match is_repooled_as_given(graded, plan) {
-            true => repooled(plan, studies.values().flatten().copied()),
-            false => pooled.iter().find(is_own).and_then(|row| stated(plan, row)),
+        cases.extend(strays(graded, plan, &own_labels));
+        let scored = match submission.printed.as_ref() {
+            _ if !is_repooled_as_given(graded, plan) => pooled.iter().find(is_own).and_then(|row| stated(plan, row)),
+            None => repooled(graded, plan, effects.iter().filter(is_own)),
+            Some(printed) => match printed.get(&plan.name).and_then(|text| read_pooled(text.as_bytes()).ok()) {
+                Some(result) => Some(with_limits(plan, result)),
+                None => {
+                    cases.push(Case::new(
+                        Failure::BrokenScript,
+                        format!("analysis {}", plan.name),
+                        NOTHING,
+                        "a result",
+                    ));
+                    continue;
+                }
+            },
         };
-        cases.extend(of_pooled(plan, given, cases.is_empty()));
+        cases.extend(of_pooled(plan, scored, cases.is_empty()));
     }
     cases
 }
@@ -152,20 +165,40 @@ fn is_repooled_as_given(graded: &Graded, plan: &Planned) -> bool {
     graded.items.iter().any(|it| it.id == id && it.verdict == "re-pooled") && disagreement < Some(1.0 - NEAR)
 }
 
-fn repooled<'r>(plan: &Planned, rows: impl Iterator<Item = &'r Row>) -> Option<[f64; 3]> {
-    let fit = fit(&Vec::from_iter(rows.filter_map(|row| Effect::of_row(row).ok())), &plan.method).ok()?;
+/// `included` are the agent's labels of the records that it included.
+fn strays(graded: &Graded, plan: &Planned, included: &BTreeSet<String>) -> Vec<Case> {
+    let prefix = format!("analysis/{}/", slug(&plan.name));
+    let is_stray = |item: &&Item| {
+        let is_unexplained =
+            |study| item.verdict == "misplaced" || item.verdict == "stray" && !included.contains(study);
+        item.id.strip_prefix(&prefix).is_some_and(is_unexplained)
+    };
+    let case =
+        |_| Case::new(Failure::StrayStudy, format!("analysis {}", plan.name), "an effect", "no such study in it");
+    graded.items.iter().filter(is_stray).map(case).collect()
+}
+
+/// Without the studies that gold cannot judge.
+fn repooled<'r>(graded: &Graded, plan: &Planned, rows: impl Iterator<Item = &'r Row>) -> Option<[f64; 3]> {
+    let extra = graded.items.iter().filter(|it| it.verdict == "extra").filter_map(|it| it.id.strip_prefix("study/"));
+    let (extra, effects) = (BTreeSet::from_iter(extra), rows.filter_map(|row| Effect::of_row(row).ok()));
+    let fit = fit(&Vec::from_iter(effects.filter(|it| !extra.contains(&*it.study))), &plan.method).ok()?;
     Some([fit.estimate, fit.ci_low, fit.ci_high])
 }
 
-/// Without limits, its interval is built as gold's is.
 fn stated(plan: &Planned, row: &Row) -> Option<[f64; 3]> {
-    let [estimate, se, _, high] = plan.pooled.map(|it| it.to_f64());
     let number = |name| row.number(&[name]).ok().flatten();
+    match (number("estimate")?, number("ci_low").zip(number("ci_high"))) {
+        (estimate, Some((low, high))) => Some([estimate, low, high]),
+        (estimate, None) => Some(with_limits(plan, Normal { estimate, se: number("se")? })),
+    }
+}
+
+/// The interval is built as gold's is.
+fn with_limits(plan: &Planned, given: Normal) -> [f64; 3] {
+    let [estimate, se, _, high] = plan.pooled.map(|it| it.to_f64());
     let reach = if se > 0.0 { (high - estimate) / se } else { normal_quantile(0.975) };
-    let own = number("estimate")?;
-    let limits =
-        number("ci_low").zip(number("ci_high")).or(number("se").map(|se| (own - reach * se, own + reach * se)))?;
-    Some([own, limits.0, limits.1])
+    [0.0, -reach, reach].map(|times| given.estimate + times * given.se)
 }
 
 /// A result that is merely off is a mistake of its own only if `is_first`: otherwise an earlier one explains it.

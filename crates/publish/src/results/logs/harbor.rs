@@ -43,11 +43,14 @@ pub fn open(folder: &Path) -> Result<Option<Log>> {
         folder.ancestors().map(|it| it.join(typed)).find(|it| it.is_dir()).unwrap_or_else(|| typed.to_owned());
     let count = |name: &str| result["agent_result"][name].as_u64();
     let cached = count("n_cache_tokens").unwrap_or(0);
-    let tokens = count("n_input_tokens").zip(count("n_output_tokens"));
+    let is_valid = result["reward_valid"].as_bool().unwrap_or(!result["verifier_result"].is_null());
+    // A trial that failed before its agent began has cost nothing.
+    let unstarted = (!is_valid && result["agent_result"].is_null()).then_some((0, 0));
+    let tokens = count("n_input_tokens").zip(count("n_output_tokens")).or(unstarted);
     let trial = Trial {
         id: id.to_owned(),
         task: task.to_owned(),
-        is_valid: result["reward_valid"].as_bool().unwrap_or(!result["verifier_result"].is_null()),
+        is_valid,
         tokens: tokens.map(|(input, output)| Tokens { input: input.saturating_sub(cached), cached, output }),
         folder: exported,
     };
