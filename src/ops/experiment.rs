@@ -7,7 +7,13 @@ use goldtrace_lab::db::{Db, Run, Standing};
 use goldtrace_lab::results::{self, Results};
 use goldtrace_lab::runner::{self, Audience, Controls, Finished};
 use goldtrace_lab::spool::{Span, Spool};
-use goldtrace_lab::{Item, Outline, Set, keys::Keys, plan::Plan, serve::Host, spec, upload};
+use goldtrace_lab::{
+    Item, Outline, Set,
+    keys::Keys,
+    plan::Plan,
+    serve::{Ending, Host},
+    spec, upload,
+};
 use goldtrace_model::{
     Abstract, Code, Decision, DecisionFact, Digest, Finding, Outcome, Released, Result, Task, check_name,
 };
@@ -104,7 +110,7 @@ impl Lab {
                 (false, true) => upload::load(&self.uploads(), name, spool),
                 (false, false) => Err(refuse(format!("there is no gold or uploaded set called {name:?}"))
                     .suggest(name, reviews.iter().copied().chain(uploaded.iter().map(String::as_str)))
-                    .fix("`goldtrace experiment sets` lists them; a new review needs `goldtrace rebuild`")),
+                    .fix("add the set again if it was removed, or `goldtrace rebuild` a new review; `goldtrace experiment sets` lists them")),
             }?);
         }
         if sets.is_empty() {
@@ -176,7 +182,11 @@ impl Lab {
         let (net, keys, trouble) = (self.net(), &self.keys, &|_: Option<&str>| {});
         let controls = Controls { net, keys, progress, stop: never, abandon: never, trouble, retry_failed, audience };
         let (result, findings) = runner::run(plan, &mut self.db()?, &controls)?;
-        Ok(Outcome { result, findings: [plan.warnings.clone(), findings].concat() })
+        let findings = [plan.warnings.clone(), findings].concat();
+        let before = Ending::of(self, &plan.id, result.standing)?;
+        // With no room for this, the run's page still has its figures.
+        _ = Ending { findings: findings.clone(), done: result.standing.done, ..before }.store(self, &plan.id);
+        Ok(Outcome { result, findings })
     }
 
     pub fn list_runs(&self) -> Result<Vec<Listed>> {

@@ -105,9 +105,9 @@ test("a run is previewed, watched, stopped and resumed without a repeated call",
   await assertSound();
   await press("Stop");
   await shows("#state", "Stopped");
-  allow(Infinity);
-  while (!(await page.locator(".tiles").innerText()).startsWith("21")) await page.reload();
+  await page.getByText("Some replies are still on their way").waitFor();
   await press("Resume");
+  allow(Infinity);
   await shows("#state", "Finished");
   assert.deepEqual(await page.locator(".tiles strong").allInnerTexts(), ["80", "4", "0", "4080"]);
   assert.equal(model.answered, 80);

@@ -63,7 +63,7 @@ impl Planned {
         set.items.retain(Item::has_text);
         if set.items.is_empty() {
             return Err(Finding::error(Code::BadInput, format!("{review} has no record with a title or an abstract"))
-                .fix("leave it out of `reviews`"));
+                .fix("leave that set out"));
         } else if set.items.len() < before {
             let blank = before - set.items.len();
             let message = format!("{review}: {blank} of {before} records have no title or abstract, and are left out");
@@ -84,7 +84,7 @@ impl Planned {
                     "{review} has too few {label}s for {feature} = {most}: {has} with text, and it needs {needs} to score one"
                 );
                 return Err(Finding::error(Code::BadConfig, message)
-                    .fix(format!("lower {feature}, or leave {review} out of `reviews`")));
+                    .fix(format!("lower {feature}, or leave the set {review} out")));
             } else if most > 0 {
                 items.sort_by_cached_key(|item| order("shot", item));
                 for item in items.drain(..most) {
@@ -127,15 +127,7 @@ impl Planned {
 }
 
 fn identify(experiment: &Experiment, sets: &[Planned], spool: &Spool) -> Result<String> {
-    let arm = |arm: &Arm| {
-        let mut arm = arm.clone();
-        if let Backend::Chat(chat) = &mut arm.backend {
-            chat.key_env = None;
-            let path = |url: url::Url| url[url::Position::BeforePath..].to_owned();
-            chat.url = url::Url::parse(&chat.url).map(path).unwrap_or_default();
-        }
-        arm
-    };
+    let arm = |arm: &Arm| Arm { backend: arm.backend.identity(), ..arm.clone() };
     let item = |item: &Item| {
         let Item { key, title, r#abstract, gold, weight } = item;
         let lengths = [key.len(), title.len()];
@@ -241,6 +233,24 @@ impl Plan {
             let message = "no template uses record.title or record.abstract, so the model may not see the record";
             self.warnings.push(Finding::warning(Code::BadConfig, message));
         }
+    }
+
+    /// What the templates are told of a review, by name. A run without a language model is told nothing.
+    pub fn told(&self, set: &Set<Span>) -> BTreeMap<String, String> {
+        let of_protocol = set.protocol.iter().flat_map(|it| {
+            let (include, exclude) = (it.include.join("; "), it.exclude.join("; "));
+            [
+                ("title", it.title.clone()),
+                ("question", it.question.clone()),
+                ("inclusion", include),
+                ("exclusion", exclude),
+            ]
+        });
+        let about = self.experiment.about.get(&set.review).into_iter().flatten();
+        let about =
+            about.map(|(name, value)| (&**name, value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
+        let all = of_protocol.chain(about).map(|(name, text)| (name.to_owned(), text));
+        all.filter(|_| self.chat_arms().next().is_some()).collect()
     }
 
     /// A set's scored records, each read as it is asked for.

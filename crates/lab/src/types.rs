@@ -74,6 +74,17 @@ pub enum Backend {
 }
 
 impl Backend {
+    /// Without what may change while a run goes on: the endpoint's host and port, and its key.
+    pub fn identity(&self) -> Self {
+        let mut own = self.clone();
+        if let Self::Chat(chat) = &mut own {
+            let path = |url: url::Url| url[url::Position::BeforePath..].to_owned();
+            chat.url = url::Url::parse(&chat.url).map(path).unwrap_or_default();
+            (chat.key_env, chat.temperature_stated) = (None, false);
+        }
+        own
+    }
+
     pub fn name(&self) -> &str {
         match self {
             Self::Chat(chat) => &chat.model,

@@ -46,10 +46,14 @@ pub fn correct(
     folder: &Path,
     name: &str,
     file: Option<(&str, &[u8])>,
-    protocol: Protocol,
+    mut protocol: Protocol,
 ) -> Result<(Set, Vec<Finding>)> {
     let mut spool = Spool::default();
     let old = load(folder, name, &mut spool)?;
+    // A run's id has the source in it, so saving a set as it is must not change that.
+    if let Some(kept) = old.protocol.filter(|_| file.is_none()) {
+        protocol.source = kept.source;
+    }
     let (digest, (items, warnings)) = match file {
         Some((file, bytes)) => (Digest::of(bytes), read(file, bytes)?),
         None => (old.digest, (old.items.iter().map(|kept| spool.item(kept)).collect::<Result<_>>()?, Vec::new())),
@@ -185,7 +189,7 @@ pub fn read(file: &str, bytes: &[u8]) -> Result<(Vec<Item>, Vec<Finding>)> {
                 .at_all(unknown.take(5).map(|row| cell(*row, label)))
                 .fix("use 1 and 0, include and exclude, or yes and no; decide each of those rows, or take it out"));
         };
-        let key = if id.is_some() { text(id) } else { format!("row-{:06}", row + 1) };
+        let key = if id.is_some() { text(id) } else { format!("row-{:06}", number(row)) };
         if let Some(id) = id {
             let first = seen.insert(key.clone(), row);
             if key.is_empty() || first.is_some() {
@@ -256,6 +260,20 @@ mod tests {
             let place = read("a.csv", text.as_bytes()).unwrap_err().places[0].to_string();
             assert!(place.contains(&format!("row {row}")), "{place}");
         }
+    }
+
+    #[test]
+    fn a_record_without_an_id_is_named_by_its_row_in_the_spreadsheet() {
+        assert_eq!(read("a.csv", b"title,label\nA,1\n").unwrap().0[0].key, "row-000002");
+    }
+
+    #[test]
+    fn a_set_that_is_saved_as_it_is_stays_the_same() {
+        let folder = tempfile::tempdir().unwrap();
+        let from =
+            |source| serde_json::from_value(serde_json::json!({"title": "T", "question": "Q", "source": source}));
+        let added = add(folder.path(), "tea", "a.csv", b"title,label\nA,1\nB,0\n", from("a.csv").unwrap()).unwrap().0;
+        assert_eq!(correct(folder.path(), "tea", None, from("the form").unwrap()).unwrap().0, added);
     }
 
     #[test]

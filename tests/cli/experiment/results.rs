@@ -38,7 +38,7 @@ fn rows(workspace: &Workspace, table: &str) -> Vec<HashMap<String, String>> {
 }
 
 /// A chat endpoint that includes everything, but answers a garbled record with rubbish.
-fn endpoint() -> String {
+pub(super) fn endpoint() -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/v1", listener.local_addr().unwrap());
     std::thread::spawn(move || {

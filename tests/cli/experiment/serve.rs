@@ -28,7 +28,10 @@ fn check(reply: &str, status: u16, words: &str) {
 
 impl Server {
     fn start() -> Self {
-        let workspace = Workspace::new();
+        Self::in_workspace(Workspace::new())
+    }
+
+    fn in_workspace(workspace: Workspace) -> Self {
         let child = workspace.command("experiment serve --port 0").stdout(Stdio::piped()).spawn().unwrap();
         let (mut server, mut url) =
             (Self { workspace, address: String::new(), token: String::new(), child }, String::new());
@@ -71,8 +74,12 @@ impl Server {
 
     /// Starts a run, waits for its end, and gives its id.
     fn run(&self, form: &str) -> String {
-        let id =
-            between(&self.post("/configure", &format!("{form}&start=yes")), "location: /run?run=", "\r").to_owned();
+        self.wait_for(&self.post("/configure", &format!("{form}&start=yes")))
+    }
+
+    /// Follows a reply to its run, and waits for the end of that.
+    fn wait_for(&self, reply: &str) -> String {
+        let id = between(reply, "location: /run?run=", "\r").to_owned();
         while self.get(&format!("/progress?run={id}")).contains("\"running\":true") {
             std::thread::sleep(Duration::from_millis(20));
         }
@@ -185,4 +192,36 @@ fn shows_why_a_run_stopped_short() {
     for words in ["Stopped by an error", "offline", "Resume"] {
         check(&page, 200, words);
     }
+}
+
+#[test]
+fn a_commands_error_is_on_the_page_and_mending_one_model_keeps_the_others_replies() {
+    let server = Server::in_workspace(Workspace::new().on_loopback());
+    server.upload("tea", TABLE);
+    let (sound, wrong) = (super::results::endpoint(), format!("http://{}/none", server.address));
+    let backend = |url: &str, model: &str| format!("[[backend]]\nkind = 'chat'\nurl = '{url}'\nmodel = '{model}'\n");
+    let file = format!("format = 1\nreviews = ['tea']\n{}{}", backend(&sound, "one"), backend(&wrong, "tow"));
+    server.workspace.write("experiments/two.toml", file);
+    server.workspace.run("experiment run two").exits(2);
+    let id = between(&server.get("/"), "/run?run=", "\"").to_owned();
+    check(&server.get(&format!("/run?run={id}")), 200, "Stopped by an error");
+    check(&server.post("/resume", &format!("name=two&run={id}&model=other")), 400, "would mix two models");
+
+    // The first model's new address refuses every call, so its replies can only be the stored ones.
+    let mended = format!("name=two&run={id}&url=http://{}/v1&url-2={sound}&model-2=two", server.address);
+    let successor = server.wait_for(&server.post("/resume", &mended));
+    check(&server.get(&format!("/run?run={successor}")), 200, "8</strong> of 8 results");
+}
+
+#[test]
+fn a_comparison_lists_a_classifiers_folds() {
+    let server = Server::start();
+    server.upload("tea", &(0..12).fold("title,label\n".to_owned(), |rows, at| format!("{rows}Tea {at},{}\n", at % 2)));
+    for folds in [2, 3] {
+        let file = format!("format = 1\nreviews = ['tea']\n[[backend]]\nkind = 'logistic'\nfolds = {folds}\n");
+        server.workspace.write(&format!("experiments/in-{folds}.toml"), file);
+        server.workspace.run(&format!("experiment run in-{folds}")).succeeds();
+    }
+    server.workspace.run("experiment report in-2 in-3 --out out").succeeds();
+    assert!(server.workspace.read("out/index.html").contains(">folds</th>"));
 }

@@ -37,6 +37,9 @@ pub struct SetInfo {
     /// By arm: the hash of its prompts, if it has any.
     #[serde(default)]
     pub prompts: Vec<Option<Digest>>,
+    /// What the templates were told of the review, such as its criteria, by name.
+    #[serde(default)]
+    pub told: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -154,6 +157,7 @@ impl Db {
     pub fn register(&mut self, plan: &Plan) -> Result<Run> {
         let sets = plan.sets.iter().map(|planned| SetInfo {
             prompts: planned.prompts.clone(),
+            told: plan.told(&planned.set),
             review: planned.set.review.clone(),
             digest: planned.set.digest,
             records: planned.set.items.len() as u32,

@@ -38,6 +38,7 @@ fn answers(jobs: &[Job], said: Said) -> Vec<(Job, Answer)> {
 fn stored(db: &mut Db, id: &str, sizes: &[u32]) -> Run {
     let arm = Arm { name: "a".into(), backend: Backend::Random, features: BTreeMap::new(), varied: BTreeMap::new() };
     let sets = sizes.iter().map(|&records| SetInfo {
+        told: BTreeMap::new(),
         review: "r".into(),
         digest: Digest::of(""),
         records,

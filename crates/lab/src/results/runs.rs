@@ -11,6 +11,7 @@ fn settings(run: &Run) -> IndexMap<String, IndexSet<String>> {
     let mut put = |name: &str, value: String| _ = all.entry(name.replace('_', " ")).or_default().insert(value);
     for set in &run.sets {
         put("sets", format!("{} ({} records, {})", set.review, set.records, &set.digest.short()[..6]));
+        set.told.iter().for_each(|(name, text)| put(&format!("{name} of {}", set.review), text.clone()));
     }
     put("repeats", run.repeats.to_string());
     put("seed", run.seed.to_string());
@@ -21,6 +22,9 @@ fn settings(run: &Run) -> IndexMap<String, IndexSet<String>> {
             put("temperature", chat.temperature.to_string());
             put("tokens in a reply", chat.max_tokens.to_string());
             chat.reasoning_effort.iter().for_each(|effort| put("reasoning effort", effort.clone()));
+        }
+        if let Backend::NaiveBayes { folds } | Backend::Logistic { folds } = arm.backend {
+            put("folds", folds.to_string());
         }
         for (name, value) in &arm.features {
             put(name, value.as_str().map_or_else(|| value.to_string(), str::to_owned));

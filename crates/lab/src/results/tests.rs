@@ -50,6 +50,7 @@ fn arm(name: &str) -> Arm {
 
 fn run(id: &str, arms: &[&str], reviews: usize, repeats: u32) -> Run {
     let set = |at| SetInfo {
+        told: Default::default(),
         review: format!("review-{at}"),
         digest: Digest::of(b""),
         records: 0,

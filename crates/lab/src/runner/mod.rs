@@ -232,7 +232,7 @@ impl<'a> Worker<'a> {
                 findings.push(Finding::error(Code::Unreachable, message).fix(self.remedy(Remedy::Retries)));
             }
             if findings.is_empty() {
-                findings.push(Finding::warning(Code::Usage, "the run was stopped").fix("start it again to resume"));
+                findings.push(Finding::warning(Code::Usage, "the run was stopped").fix(self.remedy(Remedy::Stopped)));
             }
             findings[0].notes.push(left);
         }

@@ -16,6 +16,7 @@ pub(super) enum Remedy {
     Settings,
     Address,
     Wait,
+    Stopped,
     Refusal,
     Unparseable,
 }
@@ -44,6 +45,7 @@ impl Remedy {
                 "start the server or correct “Endpoint” below, and press Resume",
             ],
             Self::Wait => ["run the same command again after that", "press Resume after that"],
+            Self::Stopped => ["run the same command again to resume", "press Resume to go on"],
             Self::Refusal => [
                 "remove the cause that the server gives, such as too short a context, and pass --retry-failed",
                 "remove the cause that the server gives, such as too short a context, and press “Retry the failed calls”",

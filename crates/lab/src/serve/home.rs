@@ -1,7 +1,7 @@
 //! The first page: runs, experiment files and sets.
 
 use super::page::{self, link, page};
-use super::{App, live::Ending};
+use super::{App, Ending};
 use crate::{Outline, spool::Spool, upload};
 use axum::response::Response;
 use goldtrace_model::Result;

@@ -1,15 +1,12 @@
-//! The runs that this server has started. Each has a thread of its own, and how it ends outlasts the server.
+//! The runs that this server has started. Each has a thread of its own.
 
-use super::{App, Host, lock};
+use super::{App, Ending, lock};
 use crate::db::Standing;
 use crate::plan::Plan;
 use crate::runner::{self, Audience, Controls};
-use goldtrace_model::{Code, Finding, Result, links::file_name};
-use goldtrace_sources::store;
-use serde::{Deserialize, Serialize};
+use goldtrace_model::{Code, Finding, Result};
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
@@ -29,47 +26,19 @@ pub struct Worker {
     pub trouble: Mutex<Option<String>>,
 }
 
-/// How a run last ended.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Ending {
-    /// The name of the experiment's file.
-    pub file: Option<String>,
-    pub findings: Vec<Finding>,
-    /// The run that took its place, when its model or path was mended before any reply came.
-    #[serde(default)]
-    pub successor: Option<String>,
-    /// The results that it had then.
-    done: u64,
-}
-
-impl Ending {
-    fn path(host: &dyn Host, id: &str) -> Result<PathBuf> {
-        Ok(host.endings()?.join(format!("{}.json", file_name(id))))
-    }
-
-    /// Its findings no longer hold once a command has taken the run further.
-    pub fn of(host: &dyn Host, id: &str, standing: Standing) -> Result<Self> {
-        let stored = store::read_if_present(&Self::path(host, id)?)?;
-        let ending: Self = stored.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
-        Ok(if ending.done == standing.done { ending } else { Self { findings: Vec::new(), ..ending } })
-    }
-
-    pub fn replace(host: &dyn Host, id: &str, successor: &str) -> Result<()> {
-        Self { successor: Some(successor.to_owned()), ..Self::default() }.store(host, id)
-    }
-
-    fn store(&self, host: &dyn Host, id: &str) -> Result<()> {
-        let json = serde_json::to_vec(self).map_err(|error| Finding::error(Code::Io, error.to_string()))?;
-        store::write_atomic(&Self::path(host, id)?, &json).map(drop)
-    }
-}
-
 impl Live {
     /// A worker that has been stopped may still be storing the replies that were under way, but it makes no call.
     pub fn running(&self, id: &str) -> Option<Arc<Worker>> {
         let all = lock(&self.0);
         let (worker, thread) = all.get(id)?;
         (!thread.is_finished() && !worker.stop.load(Ordering::Relaxed)).then(|| worker.clone())
+    }
+
+    /// Whether a stopped worker still waits for replies.
+    pub fn is_winding_up(&self, id: &str) -> bool {
+        lock(&self.0)
+            .get(id)
+            .is_some_and(|(worker, thread)| !thread.is_finished() && worker.stop.load(Ordering::Relaxed))
     }
 
     pub fn stop(&self, id: &str) {
@@ -90,7 +59,7 @@ impl Live {
         }
     }
 
-    /// Ends a stopped worker at once, so that its claims are free.
+    /// Ends a stopped worker at once, and drops the replies that it waits for.
     pub fn dismiss(&self, id: &str) {
         let removed = lock(&self.0).remove(id);
         if let Some((worker, thread)) = removed {
@@ -106,13 +75,14 @@ pub fn start(app: &App, file: &str, plan: Plan, retry_failed: bool) -> Result<()
     if app.live.running(&id).is_some() {
         return Ok(());
     }
-    app.live.dismiss(&id);
     let (host, mut db) = (app.host.clone(), app.host.db()?);
     let run = db.register(&plan)?;
     let worker = Arc::new(Worker { standing: Mutex::new(db.standing(&run, None)?), ..Worker::default() });
-    Ending { file: file.clone(), ..Ending::default() }.store(&*host, &id)?;
-    let own = worker.clone();
+    let (own, stopped) = (worker.clone(), lock(&app.live.0).remove(&id));
     let work = move || {
+        // The replies that a stopped worker still waits for are paid for, so they are stored first.
+        _ = stopped.map(|(_, thread)| thread.join());
+        _ = Ending { file: file.clone(), ..Ending::default() }.store(&*host, &run.id);
         let controls = Controls {
             net: host.net(),
             keys: host.keys(),

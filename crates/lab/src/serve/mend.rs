@@ -44,7 +44,8 @@ pub fn fields(text: &str, typed: &Form) -> Result<Markup> {
             shown.push((field_name(key, model), key));
         }
     }
-    for key in draft::BUDGET.into_iter().filter(|_| !shown.is_empty()).collect::<Vec<_>>() {
+    let has_a_model = !shown.is_empty();
+    for key in draft::BUDGET.into_iter().filter(|_| has_a_model) {
         form.fields.push((key.to_owned(), budgeted(&file, key).map(|it| it.to_string()).unwrap_or_default()));
         shown.push((key.to_owned(), key));
     }

@@ -3,6 +3,7 @@
 mod compare;
 mod configure;
 mod draft;
+mod ending;
 mod form;
 mod guard;
 mod home;
@@ -11,6 +12,8 @@ mod mend;
 mod page;
 mod runs;
 mod sets;
+
+pub use ending::Ending;
 
 use super::{Outline, db::Db, plan::Plan};
 use axum::extract::{DefaultBodyLimit, Request, State};

@@ -1,10 +1,9 @@
 //! A run's page: watching, stopping, mending and resuming it.
 
-use super::live::{self, Ending};
 use super::page::{self, hidden, link, page, usage};
-use super::{App, configure, draft, form::Form, lock, mend};
+use super::{App, Ending, configure, draft, form::Form, live, lock, mend};
 use crate::db::{Db, Run, Standing};
-use crate::{Backend, plan::Plan};
+use crate::plan::Plan;
 use axum::response::{IntoResponse, Redirect, Response};
 use goldtrace_model::{Finding, Result};
 use goldtrace_sources::store;
@@ -26,7 +25,7 @@ pub fn start(app: &App, file: &str, plan: Plan, retry_failed: bool) -> Result<Re
 
 /// The plan of a file, if it is still that of the run which a page showed.
 fn unchanged(app: &App, name: &str, text: &str, id: &str) -> Result<Plan> {
-    let plan = app.host.plan(name, text)?;
+    let plan = app.host.plan(name, text).map_err(draft::in_form_words)?;
     if plan.id != id {
         let message = format!("{name}.toml, its templates or its sets have changed, and no longer give the run {id}");
         return Err(usage(message, "undo the change, or start the file as a new run under Runs and sets"));
@@ -56,26 +55,42 @@ fn mended(app: &App, form: &Form) -> Result<Response> {
     let old = configure::text_of(app, name)?;
     let (text, mut plan) = (mend::apply(&old, form)?, unchanged(app, name, &old, id)?);
     if text != old {
-        plan = app.host.plan(name, &text).map_err(draft::in_form_words)?;
-        if plan.id != id && has_replies(&mut app.host.db()?, id)? {
-            let message = "another model, or another path in the endpoint, would mix two models' replies in one run";
-            return Err(usage(message, "change only the endpoint's host and port here, or configure a new run"));
+        let before = std::mem::replace(&mut plan, app.host.plan(name, &text).map_err(draft::in_form_words)?);
+        if plan.id != id {
+            succeed(app, id, &plan)?;
+        } else if plan.experiment.arms != before.experiment.arms {
+            // The old address may never answer.
+            app.live.dismiss(id);
         }
         store::write_atomic(&configure::path(app, name)?, text.as_bytes())?;
         if plan.id != id {
-            app.live.dismiss(id);
             Ending::replace(&*app.host, id, &plan.id)?;
         }
     }
     start(app, name, plan, !form.get("retry").is_empty())
 }
 
-/// Whether a language model has answered any of the run's calls.
-fn has_replies(db: &mut Db, id: &str) -> Result<bool> {
-    let run = find(db, id)?;
-    let models = (0..).zip(&run.arms).filter(|(_, arm)| matches!(arm.backend, Backend::Chat(_)));
-    let standings = models.map(|(arm, _)| db.standing(&run, Some(arm))).collect::<Result<Vec<_>>>()?;
-    Ok(standings.iter().any(|it| it.done > it.failed))
+/// Gives the mended run the results of the arms that stay the same. Only an arm that has no reply may change.
+fn succeed(app: &App, id: &str, plan: &Plan) -> Result<()> {
+    let mut db = app.host.db()?;
+    let old = find(&mut db, id)?;
+    let mut kept = Vec::new();
+    for (at, (before, after)) in (0..).zip(old.arms.iter().zip(&plan.experiment.arms)) {
+        let Standing { done, failed, .. } = db.standing(&old, Some(at))?;
+        if before.backend.identity() == after.backend.identity() {
+            kept.push(at);
+        } else if done > failed {
+            let message = "another model, or another path in the endpoint, would mix two models' replies in one run";
+            return Err(usage(message, "change only the endpoint's host and port here, or configure a new run"));
+        }
+    }
+    app.live.dismiss(id);
+    let new = db.register(plan)?;
+    for (arm, set) in kept.into_iter().flat_map(|arm| (0..old.sets.len() as u32).map(move |set| (arm, set))) {
+        let results = db.results(&old, arm, set)?;
+        db.put(&new, &results)?;
+    }
+    Ok(())
 }
 
 pub fn stop(app: &App, id: &str) -> Response {
@@ -123,6 +138,7 @@ fn content(app: &App, id: &str, typed: &Form) -> Result<(String, Markup)> {
             p { "Its settings were changed, and it goes on as " a href=(link("/run", [("run", successor.as_str())])) { (successor) } "." }
         } @else {
             (page::findings(&ending.findings))
+            @if app.live.is_winding_up(id) { p { "Some replies are still on their way. They are kept: reload to count them." } }
             @if done < total || failed > 0 { form method="post" action="/resume" {
                 (whose)
                 (settings().unwrap_or_else(|finding: Finding| page::findings(&[finding.into_warning()])))
