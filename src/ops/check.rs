@@ -7,7 +7,8 @@ use goldtrace_gold::pipeline::{
 };
 use goldtrace_gold::shared_trials::{self, Agreement};
 use goldtrace_gold::{Context, folder::Gold};
-use goldtrace_model::{Outcome, Result, Tally, Task};
+use goldtrace_model::{Code, Finding, Outcome, Result, Tally, Task};
+use goldtrace_sources::workspace::config_path;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -43,9 +44,22 @@ fn listed(Outcome { result, findings }: Outcome<Vec<ReviewSummary>>) -> Outcome<
     Outcome { result: Reviews { reviews: result, shared_trials: None }, findings }
 }
 
+/// For a graph of all tasks. A review with a search gets its task from the replay.
+pub(super) fn lacks_a_task(graph: &Graph<'_>) -> Result<Option<Finding>> {
+    let review = graph.facts.review;
+    Ok((graph.tallies()?.is_empty() && review.config.search.is_none()).then(|| {
+        Finding::warning(Code::BadConfig, "the config declares no task, so it gives no gold")
+            .in_file(config_path(&review.name), None)
+            .fix("say which columns hold the results under [extraction], or the ratings under [rob]")
+    }))
+}
+
 /// Every finding of the reviews named, or of all.
 pub fn check(context: &Context<'_>, reviews: &[String]) -> Result<Outcome<Reviews>> {
-    let work = |graph: &Graph<'_>| Ok(Outcome { result: ReviewSummary::of(graph)?, findings: graph.findings()? });
+    let work = |graph: &Graph<'_>| {
+        let findings = graph.findings()?.into_iter().chain(lacks_a_task(graph)?).collect();
+        Ok(Outcome { result: ReviewSummary::of(graph)?, findings })
+    };
     let names = context.workspace.reviews(reviews)?;
     let mut checked = listed(context.with_reviews(&names, Task::ALL, Mode::Run, work));
     checked.findings.extend(goldtrace_gold::private::refuse_tracked(context.workspace).err());

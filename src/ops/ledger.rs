@@ -110,6 +110,7 @@ pub fn accept(
         } else {
             context.workspace.save_ledger(review, &ledger)?;
         }
+        refusals.extend(super::check::lacks_a_task(graph)?);
         Ok(Outcome { result: done, findings: refusals })
     });
     Ok(Outcome { result: result.unwrap_or_default(), findings })

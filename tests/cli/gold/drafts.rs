@@ -48,3 +48,13 @@ fn a_footnote_mark_and_an_uncalculated_formula_give_no_wrong_number() {
     let gold = workspace.gold("trial", "extraction");
     assert_eq!(gold.stated().into_values().collect::<Vec<_>>(), ["4.5 1.25 19"; 2]);
 }
+
+#[test]
+fn a_config_without_a_task_says_so() {
+    let workspace = Workspace::new();
+    workspace.write("trials.csv", "study,year\nHazel,2019\n");
+    workspace.run("add mine --table trials.csv").succeeds();
+    for line in ["check", "accept mine --all"] {
+        workspace.run(line).succeeds().says("declares no task");
+    }
+}

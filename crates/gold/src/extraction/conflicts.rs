@@ -32,7 +32,7 @@ pub fn conflicts(copies: &[Observation]) -> Vec<Finding> {
         let values: Vec<&Value> = copies.iter().filter_map(|copy| copy.fact.values.get(name)).collect();
         let numbers: BTreeSet<_> = values.iter().map(|value| value.number()).collect();
         if numbers.len() > 1 {
-            let numbers = numbers.iter().map(ToString::to_string).collect::<Vec<_>>().join(" and ");
+            let numbers = numbers.iter().map(|it| it.normalised().to_string()).collect::<Vec<_>>().join(" and ");
             findings.push(
                 Finding::gate(Code::AmbiguousValue, format!("the rows disagree on the {name} of {id}: {numbers}"))
                     .at_all(cells(&values))

@@ -5,7 +5,7 @@ use super::words::{glossary, task_name};
 use super::{Ready, Summary, shell::Page};
 use crate::benchmark::noun;
 use goldtrace_grade::Subject;
-use goldtrace_model::{Tally, Task, links};
+use goldtrace_model::{Tally, Task, Verdict, links};
 use goldtrace_page::parts::{count, scrolling};
 use maud::{Markup, html};
 
@@ -20,6 +20,13 @@ const ASKED: [(Task, &str); 5] = [
 
 fn in_paper(tally: &Tally) -> usize {
     tally.grounding.iter().filter(|(verdict, _)| verdict.is_grounded()).map(|(_, count)| count).sum()
+}
+
+/// The accepted results that were looked for in a paper, found or not.
+fn looked_for(tally: &Tally) -> usize {
+    let is_counted =
+        |verdict: &Verdict| !matches!(verdict, Verdict::NoDocument | Verdict::NotChecked | Verdict::Conflicting);
+    tally.grounding.iter().filter(|(verdict, _)| is_counted(verdict)).map(|(_, count)| count).sum()
 }
 
 fn total(summaries: &[Summary], task: Task, of: fn(&Tally) -> usize) -> usize {
@@ -63,12 +70,15 @@ fn verdicts(summaries: &[Summary], ready: Option<&Ready>, lacking: usize) -> Mar
     html! {
         ul.tiles.verdicts {
             @if let Some(ready) = ready { li {
-                strong { (count(ready.reviews.values().sum())) } " " a href="#ready" { "questions are ready to run" }
-                small { "From " (ready.reviews.len()) " of the " (summaries.len()) " reviews, with the documents at hand." }
+                strong { (count(ready.reviews.values().sum())) } " " a href="#ready" { "items are ready to run" }
+                small { "An item is one decision, result, judgement or analysis. From " (ready.reviews.len()) " of the " (summaries.len()) " reviews, with the documents at hand." }
             } }
             @if results > 0 { li {
                 strong { (count(found)) " of " (count(results)) } " " a href={ (links::SEARCH) "#verdict=grounded&status=accepted" } { "trial results were found in their paper" }
-                small { "The rest are checked only against their source's table, and no model is asked to extract them." }
+                small {
+                    (count(total(summaries, Task::Extraction, looked_for))) " were looked for there. The rest have only \
+                    their source's table behind them. A model is asked to extract only those that were found."
+                }
             } }
             li {
                 @if lacking > 0 {

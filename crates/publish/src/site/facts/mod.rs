@@ -15,6 +15,7 @@ use goldtrace_gold::{AnyFact, Label, Reading, Sheet, Trail};
 use goldtrace_model::{AnalysisFact, ArmFact, Cell, Code, Finding, Place, Result, Role, Study, Task, id, links};
 use maud::{Markup, html};
 use source::Source;
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 /// From a page in a review's folder to the site's root.
@@ -31,6 +32,7 @@ pub(super) struct Index<'a> {
     sides: HashMap<(&'a str, Role), Vec<&'a ArmFact>>,
     pooled: HashMap<&'a str, Vec<&'a AnalysisFact>>,
     stored: HashMap<String, Vec<stored::Effect<'a>>>,
+    rows: OnceCell<HashMap<String, Vec<String>>>,
 }
 
 /// The analyses that pool each arm's result.
@@ -74,6 +76,16 @@ fn disputed<'a>(data: &ReviewData<'a>) -> HashMap<&'a str, Vec<&'a Cell>> {
     disputed
 }
 
+/// The numbers of each study's rows, by its slug. A table that is made from several files has none of its own.
+fn rows_by_study(data: &ReviewData<'_>) -> HashMap<String, Vec<String>> {
+    let mut rows: HashMap<_, Vec<_>> = HashMap::new();
+    let sheet = Sheet::new(data.table, Reading::new(&data.review.name, &data.review.config));
+    let Some(sheet) = sheet.ok().filter(|_| data.table.cited.is_none()) else { return rows };
+    let Ok(label) = Label::study(&sheet) else { return rows };
+    sheet.rows().for_each(|row| rows.entry(id::slug(&label.of(row))).or_default().push((row + 1).to_string()));
+    rows
+}
+
 impl<'a> Index<'a> {
     fn new(data: &'a ReviewData<'a>) -> Self {
         let mut findings: HashMap<_, Vec<_>> = HashMap::new();
@@ -94,6 +106,7 @@ impl<'a> Index<'a> {
             sides,
             pooled: pooled(data.trails),
             stored: stored::by_study(data),
+            rows: OnceCell::new(),
         }
     }
 
@@ -138,6 +151,15 @@ impl<'a> Index<'a> {
         glossary(statuses.chain(verdicts).collect::<BTreeSet<_>>())
     }
 
+    /// For a study that gives gold nothing: where the source has it.
+    fn unused(&self, study: Option<&Study>) -> Markup {
+        let rows = study.and_then(|it| self.rows.get_or_init(|| rows_by_study(self.data)).get(&id::slug(&it.label)));
+        html! { p {
+            "No reference answer or analysis uses this study."
+            @if let Some(rows) = rows { " Its rows in the source, counted after the header: " (rows.join(", ")) "." }
+        } }
+    }
+
     fn study(&self, path: &str, study: Option<&Study>, trails: &[&Trail], images: &mut paper::Images) -> Markup {
         let (arms, judgements): (Vec<&Trail>, Vec<&Trail>) = trails.iter().partition(|it| it.task == Task::Extraction);
         let stored = study.and_then(|study| self.stored.get(study.id.as_str())).map_or(&[][..], Vec::as_slice);
@@ -154,7 +176,7 @@ impl<'a> Index<'a> {
                 }
                 @if self.data.review.config.has_table() { dt { "Source" } dd { (self.source.file(&self.data.table.path)) } }
             }
-            @if trails.is_empty() && stored.is_empty() { p { "The source gives no complete result or judgement for this study." } }
+            @if trails.is_empty() && stored.is_empty() { (self.unused(study)) }
             @else { p.muted { "Rows count from 1, after the header. Cited cells are " mark { "boxed" } "." } }
             (self.glossary(trails))
             @if !arms.is_empty() {

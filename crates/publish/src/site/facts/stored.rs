@@ -21,7 +21,7 @@ fn anchor((analysis, input): Effect<'_>) -> String {
 
 /// Where an effect's cells are shown.
 pub fn link(data: &ReviewData<'_>, effect: Effect<'_>) -> Option<String> {
-    let study = study_id(data, &effect.1.study).filter(|_| !effect.1.stored.is_empty())?;
+    let study = (!effect.1.stored.is_empty()).then(|| study_id(data, &effect.1.study))??;
     Some(format!("{}#{}", links::study(&study), anchor(effect)))
 }
 

@@ -5,7 +5,7 @@ use crate::site::{
     facts::source::blob,
     words::{badge, glossary, task_name},
 };
-use goldtrace_model::{DateField, Window};
+use goldtrace_model::{DateField, Verdict, Window};
 use goldtrace_page::parts::{count, scrolling, sentence};
 use maud::{Markup, html};
 
@@ -39,7 +39,9 @@ pub fn tallies(data: &ReviewData<'_>) -> Markup {
             p.legend {
                 "Trial results in their papers: "
                 @for (verdict, number) in &tally.grounding {
-                    span { a href={ (search) "&status=accepted&verdict=" (verdict) } { (count(*number)) } " " (badge(verdict.name())) } " "
+                    // A result that conflicts with its paper is never accepted.
+                    @let status = if *verdict == Verdict::Conflicting { "" } else { "&status=accepted" };
+                    span { a href={ (search) (status) "&verdict=" (verdict) } { (count(*number)) } " " (badge(verdict.name())) } " "
                 }
             }
             (glossary(tally.grounding.keys().map(|verdict| verdict.name())))
