@@ -100,7 +100,7 @@ def run(context: Context) -> Report:
     for trial in annotated + cochrane:
         paper = papers[trial.file]
         named = cases_of(trial, paper, named=True) if trial in annotated else []
-        work.append((trial.file, [*named, *cases_of(trial, paper, named=False), made_baselines(paper)]))
+        work.append((trial.file, [*named, *cases_of(trial, paper, named=False), *made_baselines(paper)]))
     judged = ground(program, work)
 
     right = [it for it in judged if it.case.fault == RIGHT and it.case.named]

@@ -14,6 +14,7 @@ from bench.grounding.facts import Paper, Row, Trial
 from bench.grounding.faults import FAULTS, baselines
 
 RIGHT = "right"
+CONTROL = re.compile(r"(?i)control|placebo|usual|sham|wait")
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,14 @@ def cases_of(trial: Trial, paper: Paper, named: bool) -> list[Case]:
     return cases
 
 
-def made_baselines(paper: Paper) -> Case:
-    return Case("baseline values", True, list(islice(baselines(paper), 40)))
+def made_baselines(paper: Paper) -> list[Case]:
+    """With the arms' names, and without them where just one column is headed as the control."""
+    rows, unnamed = list(islice(baselines(paper), 40)), []
+    for row in rows:
+        first, second = (bool(CONTROL.search(arm)) for arm in row.arms)
+        if first != second:
+            unnamed.append(replace(row, values=row.values[::-1] if first else row.values).unnamed())
+    return [Case("baseline values", True, rows), Case("baseline values", False, unnamed)]
 
 
 def claims_of(case: Case) -> list[dict[str, object]]:

@@ -1,7 +1,7 @@
-//! What a study's papers define: abbreviations, and what each group was given.
+//! What a study's papers define: abbreviations, what each group was given, and when each visit was.
 
 use super::words::{Bag, Phrases, is_filler, stems};
-use super::{numbers::sentences, prose::members};
+use super::{numbers::sentences, prose::members, visits::Visits};
 use crate::Document;
 use regex::Regex;
 use std::sync::LazyLock;
@@ -11,6 +11,7 @@ pub struct Glossary {
     abbreviations: Phrases,
     /// `group a`, and what that group got.
     groups: Phrases,
+    visits: Visits,
 }
 
 fn pattern(source: &str) -> Regex {
@@ -23,6 +24,7 @@ impl Glossary {
         captions.clone().for_each(|text| self.learn_notes(text));
         for text in document.paragraphs.iter().map(|paragraph| &paragraph.text.text).chain(captions) {
             self.learn_groups(text);
+            self.visits.learn(text);
             for (open, _) in text.match_indices(['(', '[']) {
                 let short = text[open + 1..].split([')', ']', ';', ',']).next().unwrap_or_default();
                 let before = text[..open].rsplit(['.', ';', '(', ')']).next().unwrap_or_default();
@@ -100,6 +102,7 @@ impl Glossary {
     pub fn bag(&self, text: &str) -> Bag {
         let (words, mut bag) = (stems(text), Bag::default());
         bag.take(&words, true);
+        self.visits.explain(&mut bag);
         // A column may be headed by its group's letter alone.
         let letters = text.split(['|', '(']).map(str::trim).filter(|part| (1..=3).contains(&part.len()));
         let alone = letters.filter_map(|part| self.groups.longest(&stems(&format!("group {part}"))));

@@ -171,9 +171,9 @@ impl<'a> Labels<'a> {
         }
         // A label such as "Total" or "A" has no telling word, and still sets its row apart.
         let last = cells.last().filter(|cell| !is_head && cell.tokens.is_empty()).map(|cell| Bag::plain(cell.text));
-        if let Some(last) =
-            last.filter(|it| it.written.is_empty() && it.words.iter().all(|word| !word.starts_with('#')))
-        {
+        if let Some(last) = last.filter(|it| {
+            it.written.is_empty() && it.spans.is_empty() && it.words.iter().all(|word| !word.starts_with('#'))
+        }) {
             bag.written.extend(last.words);
         }
         let bag = Rc::new(bag);

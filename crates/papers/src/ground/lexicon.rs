@@ -56,6 +56,7 @@ pub const LEXICON: &[(&str, &str)] = &[
     ("#cesd", "cesd|ces d|center for epidemiologic"),
     ("#epds", "epds|edinburgh"),
     ("#madrs", "madrs|montgomery"),
+    ("#qol", "qol|hrqol|quality of life"),
     ("#vas", "vas|visual analog|visual analogue"),
     ("", "active control|adjusted for baseline|at baseline n|post hoc|post randomisation|blood loss|end tidal"),
     ("", "end diastolic|end systolic|end stage|primary endpoint|primary end point|secondary endpoint|pre eclampsia"),

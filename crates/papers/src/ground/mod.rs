@@ -17,6 +17,7 @@ mod sizes;
 #[cfg(test)]
 mod tests;
 mod time;
+mod visits;
 mod words;
 
 use numbers::sentences;

@@ -53,7 +53,10 @@ fn is_at_odds(name: &Name, entry: &Entry, label: &Bag) -> bool {
 
 /// Whether two cells differ in nothing but their time, as far as their labels show.
 pub fn is_same(one: &Entry, other: &Entry) -> bool {
-    let is_alike = |side: usize| one.labels[side].written == other.labels[side].written;
+    let is_alike = |side: usize| {
+        let (own, theirs) = (&one.labels[side], &other.labels[side]);
+        own.written == theirs.written && own.denies == theirs.denies
+    };
     let (own, theirs) = (&one.labels[1].spans, &other.labels[1].spans);
     // The heads of two visits may each have a remark of their own.
     is_alike(0) && (is_alike(1) || (!own.is_empty() && !theirs.is_empty() && own != theirs && one.is_in_row_of(other)))
@@ -62,7 +65,10 @@ pub fn is_same(one: &Entry, other: &Entry) -> bool {
 /// `rivals` are the arm's other results in the same table. With `Other` comes the one that fits the name best.
 pub fn in_table<'r, 'a>(name: &Name, entry: &Entry, rivals: &[&'r Entry<'a>]) -> (Says, Option<&'r Entry<'a>>) {
     let own = share(name, entry);
-    let rivals = rivals.iter().filter(|rival| !is_same(entry, rival) || share(name, rival) > own);
+    // "No pain" is no rival of "Pain", unless gold denies it too.
+    let is_opposite = |rival: &Entry| rival.labels[0].denies && !entry.labels[0].denies && !name.bag.denies;
+    let rivals =
+        rivals.iter().filter(|rival| share(name, rival) > own || !(is_same(entry, rival) || is_opposite(rival)));
     let rivals: Vec<(f64, &Entry)> = rivals.map(|rival| (share(name, rival), *rival)).collect();
     let best = rivals.iter().rev().max_by(|a, b| a.0.total_cmp(&b.0));
     let beyond = |one: &Entry, other: &Entry| {

@@ -8,7 +8,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 const PEOPLE: &str = "patient participant subject people person individual women men child infant adult adolescent \
-    student volunteer case control mother respondent eye animal completer";
+    student volunteer case control mother respondent eye animal completer famil couple dyad caregiver parent worker \
+    employee nurse resident smoker neonate newborn veteran";
 const LINKS: &[&str] = &["in", "to", "for", "from", "were", "received", "among", "with", "each", "per", "on", "of"];
 const UNITS: &[&str] =
     &["day", "week", "month", "year", "hour", "h", "min", "minute", "mg", "g", "kg", "ml", "session"];
@@ -248,7 +249,9 @@ fn note_size<'a>(
         || linked
         || each
         || (stage != Stage::Other && sentence.contains("group"));
-    let first = (figure.first.is_count() && !figure.plus_minus && (explicit || counted)).then_some(&figure.first);
+    // Neither "mean 18, SD 4" nor the 18 of "n = 18/25" is a group's size.
+    let is_result = figure.plus_minus || figure.spread.is_some() || before.ends_with("mean") || after.starts_with('/');
+    let first = (figure.first.is_count() && !is_result && (explicit || counted)).then_some(&figure.first);
     for token in first.into_iter().chain(&figure.size).filter(|token| token.value() >= 2.0) {
         index.sizes.push(Size {
             token: token.clone(),

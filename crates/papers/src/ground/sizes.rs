@@ -37,11 +37,11 @@ impl<'a> Question<'_, 'a> {
         // A percentage that does not fit the head's n shows that some people are missing from the result.
         let overrides = entry.own_size.is_none() && own.is_some_and(|head| !fit.allows(head.number.value));
         match own {
+            Some(token) if token.number.value != n && !overrides => Sized::Differs(token.clone()),
             _ if !fit.allows(n) && entry.own_size.is_none() => {
                 Sized::Unclear("the printed percentage is not of this n")
             }
             Some(token) if token.number.value == n => Sized::Here(token.clone()),
-            Some(token) if !overrides => Sized::Differs(token.clone()),
             _ => self.elsewhere(),
         }
     }

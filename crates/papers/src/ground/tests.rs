@@ -308,3 +308,42 @@ fn a_sentences_first_time_is_not_that_of_its_later_results() {
         assert!(found.verdict != NotFound && found.time.as_deref() != Some("6 hours"), "{later}: {found:?}");
     }
 }
+
+#[test]
+fn a_numbered_visit_is_what_the_paper_defines_it_as() {
+    let rows = [HEAD, "Worry", "T1|17.2 (3.1)|16.8 (3.4)", "T2|8.4 (4.1)|13.9 (5.2)", "T3|9.15 (4.35)|12.7 (5.05)"];
+    let visits = [["17.2 3.1 31", "16.8 3.4 29"], VALUES, ["9.15 4.35 31", "12.7 5.05 29"]];
+    let as_post = |prose| visits.map(|values| verdicts(&paper(&rows, prose), "worry", values)[0]);
+    assert_eq!(as_post(""), [Unconfirmed; 3]);
+    for prose in [
+        "We met at baseline (T1), at the end of treatment (T2) and 6 months after treatment (T3).",
+        "We met at time 1 (pretest), time 2 (posttest) and time 3 (follow-up).",
+    ] {
+        assert_eq!(as_post(prose), [Conflicting, Located, Conflicting], "{prose}");
+    }
+    assert_eq!(as_post("We met after treatment (T2). The second study ended at follow-up (T2)."), [Unconfirmed; 3]);
+}
+
+#[test]
+fn a_row_that_denies_the_outcome_is_neither_its_rival_nor_another_visit() {
+    let document = paper(&[HEAD, "Pain|21|25", "No pain|10|4"], "");
+    assert_eq!(verdicts(&document, "pain", ["21 31", "25 29"]), [Located; 2]);
+    assert!(!verdicts(&document, "pain", ["10 31", "4 29"])[0].is_grounded());
+}
+
+#[test]
+fn an_n_that_fits_neither_the_head_nor_the_percentage_conflicts() {
+    let document = paper(&[HEAD, "Pain|21 (67.7%)|25 (86.2%)"], "");
+    assert_eq!(verdicts(&document, "pain", ["21 37", "25 29"]), [Conflicting, Located]);
+}
+
+#[test]
+fn a_time_that_fits_two_visits_confirms_neither_unless_one_is_called_a_follow_up() {
+    let verdicts = |later: &str| {
+        let rows = [HEAD, "Worry", "Post-treatment|8.4 (4.1)|13.9 (5.2)", &format!("{later}|9.15 (4.35)|12.7 (5.05)")];
+        let visits = [VALUES, ["9.15 4.35 31", "12.7 5.05 29"]];
+        visits.map(|values| check_as(&paper(&rows, ""), ["worry", "post / 12 weeks", "cbt", "wl"], values)[0].verdict)
+    };
+    assert_eq!(verdicts("3-month follow-up"), [Located, Unconfirmed]);
+    assert_eq!(verdicts("3 months"), [Unconfirmed; 2]);
+}

@@ -152,10 +152,19 @@ impl Time {
         let is_first_visit = self.spans.iter().any(is_first) && !self.post;
         let may_be_baseline = self.baseline || (is_first_visit && later.len() == others.len());
         let is_of_another_kind = self.change != wanted.change && later.iter().any(|(_, it)| it.change == wanted.change);
+        // "Post, 12 weeks" fits both the end of treatment and a visit 12 weeks later, unless that is called a follow-up.
+        let fits_too = |other: &Self| {
+            let is_set_apart = self.post && wanted.post && other.follow_up && !self.follow_up;
+            // A span that both visits have is part of the outcome's name.
+            let has_it = |time: &Self| wanted.spans.iter().any(|it| time.spans.contains(it) || time.loose.contains(it));
+            let is_alike = (other.change, other.population) == (self.change, self.population);
+            other.is(wanted) && is_alike && !is_set_apart && !(has_it(self) && has_it(other))
+        };
         let says = match () {
             () if wanted.is_baseline() && self.is_baseline() => Says::This,
             () if is_repeated || may_be_baseline => Says::Nothing,
             () if wanted.is_stated() && is_of_another_kind => Says::Nothing,
+            () if self.is(wanted) && later.iter().any(|(_, other)| fits_too(other)) => Says::Nothing,
             () if !wanted.is_stated() || self.is(wanted) => Says::This,
             // Gold may count a follow-up from the end of treatment, and the paper from the start.
             () if wanted.follow_up && !self.spans.is_empty() && !self.is_far_from(wanted) => Says::Nothing,
