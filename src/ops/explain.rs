@@ -111,7 +111,9 @@ pub(super) fn trails(graph: &Graph<'_>) -> Result<Vec<Trail>> {
             let reason = if verdict.reason.is_empty() { recorded() } else { Some(verdict.reason.clone()) };
             let fact = candidate.fact.clone().map(wrap);
             let grounding = matches!(fact, Some(AnyFact::Arm(_))).then(|| {
-                grounded.and_then(|it| it.by_id.get(&verdict.id)).cloned().unwrap_or(Verdict::NoDocument.into())
+                Box::new(
+                    grounded.and_then(|it| it.by_id.get(&verdict.id)).cloned().unwrap_or(Verdict::NoDocument.into()),
+                )
             });
             Trail {
                 id: verdict.id,
@@ -173,7 +175,7 @@ fn from_gold(context: &Context<'_>, review: &str) -> Result<Option<Explained>> {
             status: Status::Accepted,
             reason: None,
             grounding: (task == Task::Extraction)
-                .then(|| grounded.get(fact.id()).cloned().unwrap_or(Verdict::NoDocument.into())),
+                .then(|| Box::new(grounded.get(fact.id()).cloned().unwrap_or(Verdict::NoDocument.into()))),
             snippets: Vec::new(),
             quotations: Vec::new(),
             wording: None,

@@ -27,7 +27,7 @@ pub struct Trail {
     pub fact: Option<AnyFact>,
     /// For an arm's result.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub grounding: Option<Grounding>,
+    pub grounding: Option<Box<Grounding>>,
     /// For a judgement: where the paper has what the reviewers quote.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub quotations: Vec<Quotation>,

@@ -3,6 +3,8 @@
 use super::grade;
 use crate::support::Workspace;
 use serde_json::{Value, json};
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 
 #[test]
 fn systems_are_graded_as_grade_does_and_compared_on_what_both_answered() {
@@ -200,4 +202,31 @@ fn a_further_report_that_the_search_did_not_find_is_given_to_no_agent() {
     let keys: serde_json::Value = serde_json::from_str(&workspace.read("../out/answers/keys.json")).unwrap();
     assert!(!keys.to_string().contains("invented.late"));
     assert!(keys.to_string().contains(r#""unscored":["Aspen, 2008""#), "{keys}");
+}
+
+#[test]
+fn the_tools_of_a_release_take_later_blocks_from_the_config_and_warn_of_one_that_hides_nothing() {
+    let workspace = Workspace::built_demos();
+    workspace.run("release 1.0").succeeds();
+    workspace.append("pipelines/demo-moss.toml", "\n[tools]\nblock = ['PMID: 991000001', '10.5555/mistyped']\n");
+    let mut tools = workspace.command("tools --release 1.0");
+    let mut server = tools.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    BufReader::new(server.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    server.kill().unwrap();
+    let said = String::from_utf8(server.wait_with_output().unwrap().stderr).unwrap();
+    assert!(said.contains("10.5555/mistyped, so it hides nothing") && !said.contains("991000001"), "{said}");
+}
+
+#[test]
+fn an_unreadable_reply_has_its_reason_but_not_in_the_public_form() {
+    let workspace = Workspace::built_demos();
+    workspace.run("export jsonl --out ../out").succeeds();
+    let first: Value = workspace.read("../out/answers/extraction.jsonl").lines().next().unwrap().parse().unwrap();
+    let answer = r#"{"1": {"control_n": "a dozen"}}"#;
+    workspace.write("../vague.jsonl", json!({"id": first["id"], "answer": answer}).to_string());
+    for (form, is_quoted) in [("", true), ("--public", false)] {
+        workspace.run(&format!("results ../vague.jsonl --out ../pages {form}")).succeeds().says("1 unreadable");
+        let case = workspace.read("../pages/extraction-1-unreadable-1.html");
+        assert_eq!(case.contains("is not a finite number"), is_quoted, "{case}");
+    }
 }

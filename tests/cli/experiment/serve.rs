@@ -211,6 +211,7 @@ fn a_commands_error_is_on_the_page_and_mending_one_model_keeps_the_others_replie
     let mended = format!("name=two&run={id}&url=http://{}/v1&url-2={sound}&model-2=two", server.address);
     let successor = server.wait_for(&server.post("/resume", &mended));
     check(&server.get(&format!("/run?run={successor}")), 200, "8</strong> of 8 results");
+    check(&server.get(&format!("/run?run={id}")), 200, &format!("goes on as <a href=\"/run?run={successor}"));
 }
 
 #[test]

@@ -233,5 +233,5 @@ pub(super) fn pages(summaries: &[Summary], local: bool) -> Pages {
     };
     let page = Page { path: links::FINDINGS, title: "Likely upstream errors", review: None, local };
     // Lines of one length, written to memory, cannot fail.
-    [page.render(&content), (LIST.to_owned(), list(&ranked).unwrap_or_default())].into()
+    [page.render(content), (LIST.to_owned(), list(&ranked).unwrap_or_default())].into()
 }

@@ -60,7 +60,7 @@ pub fn page(summaries: &[Summary], ready: Option<&Ready>, lacking: usize, local:
         }
         @if lacking > 0 { p.caution #lacking { "Reviews that are missing here: " (lacking) ". A whole " code { "goldtrace rebuild" } " adds them." } }
     };
-    Page { path: links::OVERVIEW, title: "A benchmark of evidence synthesis", review: None, local }.render(&content)
+    Page { path: links::OVERVIEW, title: "A benchmark of evidence synthesis", review: None, local }.render(content)
 }
 
 /// What can be run, how much was checked against papers, and whether the build is sound.

@@ -178,5 +178,5 @@ pub fn page(path: &str, answers: &[Answer], trails: &BTreeMap<String, Vec<Trail>
             (misses(answers, review.as_ref().and_then(|it| trails.get(it)).map_or(&[], Vec::as_slice)))
         }
     };
-    Page { path, title: "Score receipt", review: None, local }.render(&content)
+    Page { path, title: "Score receipt", review: None, local }.render(content)
 }

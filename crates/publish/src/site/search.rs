@@ -109,5 +109,5 @@ pub fn page(summaries: &[Summary], local: bool) -> (String, Vec<u8>) {
         script src="assets/search.js" {}
         script src=(CATALOGUE) {}
     };
-    Page { path: links::SEARCH, title: "Search the facts", review: None, local }.render(&content)
+    Page { path: links::SEARCH, title: "Search the facts", review: None, local }.render(content)
 }

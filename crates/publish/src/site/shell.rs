@@ -36,7 +36,7 @@ pub struct Page<'a> {
 }
 
 impl Page<'_> {
-    pub fn render(&self, content: &Markup) -> (String, Vec<u8>) {
+    pub fn render(&self, content: Markup) -> (String, Vec<u8>) {
         let root = links::root(self.path);
         let places = [(links::OVERVIEW, "Overview"), (links::SEARCH, "Search"), (links::FINDINGS, "Findings")];
         let notice = html! {
@@ -50,6 +50,8 @@ impl Page<'_> {
                 (content)
             }
         };
+        // A large forest plot should not be in memory three times.
+        drop(content);
         let styles = html! { link rel="stylesheet" href={ (root) "assets/site.css" }; };
         (self.path.to_owned(), (goldtrace_page::document(self.title, Some(POLICY), &styles, &body) + "\n").into_bytes())
     }

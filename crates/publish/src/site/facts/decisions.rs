@@ -79,7 +79,7 @@ pub fn pages(index: &Index<'_>, sink: Sink<'_>) -> Result<()> {
             };
             let title = format!("{name} decisions, part {} of {}", at + 1, parts.len());
             let page = Page { path, title: &title, review: Some(data.manifest), local: data.is_local() };
-            sink(page.render(&content))?;
+            sink(page.render(content))?;
         }
     }
     Ok(())

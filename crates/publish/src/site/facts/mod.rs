@@ -214,7 +214,7 @@ pub fn pages(data: &ReviewData<'_>, sink: Sink<'_>) -> Result<()> {
             review: Some(data.manifest),
             local: data.is_local(),
         };
-        sink(page.render(&index.study(path, study, trails, &mut images)))?;
+        sink(page.render(index.study(path, study, trails, &mut images)))?;
     }
     images.files(&links::folder(&data.review.name)).into_iter().try_for_each(sink)
 }

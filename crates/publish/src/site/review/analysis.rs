@@ -145,7 +145,7 @@ pub fn page(data: &ReviewData<'_>, trail: &Trail) -> (String, Vec<u8>) {
         }
     };
     let (path, title) = (links::page_of(Task::Analysis, &trail.id), format!("Analysis {}", name(trail)));
-    Page { path: &path, title: &title, review: Some(data.manifest), local: data.is_local() }.render(&content)
+    Page { path: &path, title: &title, review: Some(data.manifest), local: data.is_local() }.render(content)
 }
 
 pub fn section(data: &ReviewData<'_>) -> Markup {

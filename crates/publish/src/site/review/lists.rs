@@ -45,7 +45,7 @@ impl<'a> Lists<'a> {
         for (at, rows) in rows.chunks(each).enumerate() {
             let content = html! { @if parts > 1 { p { "Part " (at + 1) " of " (parts) ":" (choice) } } (frame(rows)) };
             let page = Page { path: &path(at), title, review: Some(self.data.manifest), local: self.data.is_local() };
-            self.pages.extend([page.render(&content)]);
+            self.pages.extend([page.render(content)]);
         }
         html! { p { @if parts > 1 { (title) ":" (choice) } @else { a href=(near(&path(0))) { (title) " (" (rows.len()) ")" } } } }
     }

@@ -49,9 +49,9 @@ pub fn pages(data: &ReviewData<'_>, sink: Sink<'_>) -> Result<()> {
         @if let Some(protocol) = &data.manifest.protocol { p.lead { (protocol.question) } }
         p.muted { "In commands, this review is " a href={ (links::root(&path)) (path) } { code { (name) } } "." }
         nav.contents aria-label="This page" { @for (id, title, _) in &sections { a href={ "#" (id) } { (title) } } }
-        @for (id, title, section) in &sections { h2 id=(id) { (title) } (section) }
+        @for (id, title, section) in sections { h2 id=(id) { (title) } (section) }
     };
-    sink(Page { path: &path, title, review: None, local: data.is_local() }.render(&content))?;
+    sink(Page { path: &path, title, review: None, local: data.is_local() }.render(content))?;
     let analyses = data.trails.iter().filter(|it| it.task == Task::Analysis).map(|trail| analysis::page(data, trail));
     lists.pages.into_iter().chain(analyses).try_for_each(sink)
 }
