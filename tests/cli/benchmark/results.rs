@@ -208,7 +208,7 @@ fn a_further_report_that_the_search_did_not_find_is_given_to_no_agent() {
 fn the_tools_of_a_release_take_later_blocks_from_the_config_and_warn_of_one_that_hides_nothing() {
     let workspace = Workspace::built_demos();
     workspace.run("release 1.0").succeeds();
-    workspace.append("pipelines/demo-moss.toml", "\n[tools]\nblock = ['PMID: 991000001', '10.5555/mistyped']\n");
+    workspace.edit("pipelines/demo-moss.toml", "block = [", "block = ['PMID: 991000001', '10.5555/mistyped', ");
     let mut tools = workspace.command("tools --release 1.0");
     let mut server = tools.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     BufReader::new(server.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
