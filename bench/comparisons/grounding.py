@@ -5,6 +5,7 @@ import os
 import re
 import resource
 import shutil
+import statistics
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -73,17 +74,22 @@ def in_pdfs(context: Context, program: Path, right: list[Judged], read: dict[Pat
     return targets
 
 
+def cpu_seconds(command: Command) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    output_of(command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
 def speed(context: Context, mirror: Path) -> Target:
     workspace = context.scratch / "workspace"
     for name in (f"pipelines/{COLLECTION}.toml", f"upstream-pins/{COLLECTION}.toml", f"ocr-cache/{COLLECTION}.json"):
         (workspace / name).parent.mkdir(parents=True)
         shutil.copy(ROOT / name, workspace / name)
     command: Command = [context.goldtrace, "-C", workspace, "--offline", "--mirror", mirror, "--json"]
-    output_of([*command, "papers", "ground", COLLECTION])  # Fills the store.
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    papers = len({it["study"] for it in json.loads(output_of([*command, "papers", "ground", COLLECTION]))["facts"]})
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    each = 1000 * (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) / papers
+    command = [*command, "papers", "ground", COLLECTION]
+    papers = len({it["study"] for it in json.loads(output_of(command))["facts"]})  # It also fills the store.
+    each = 1000 * statistics.median(cpu_seconds(command) for _ in range(context.runs)) / papers
     return Target("CPU time for a JATS paper", "at most 20 ms", f"{each:.1f} ms ({papers} papers)", each <= 20)
 
 

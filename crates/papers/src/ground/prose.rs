@@ -6,6 +6,7 @@ use super::sentences;
 use super::words::{Bag, split};
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 const PEOPLE: &str = "patient participant subject people person individual women men child infant adult adolescent \
     student volunteer case control mother respondent eye animal completer famil couple dyad caregiver parent worker \
@@ -21,7 +22,8 @@ const MOST_FIGURES: usize = 32;
 const CROSSOVER: &[&str] = &["crossover", "cross-over", "within-subject", "counterbalanced", "split-mouth"];
 
 fn is_people(word: &str) -> bool {
-    PEOPLE.split_whitespace().any(|noun| word.starts_with(noun))
+    static NOUNS: LazyLock<Vec<&str>> = LazyLock::new(|| PEOPLE.split_whitespace().collect());
+    NOUNS.iter().any(|noun| word.starts_with(noun))
 }
 
 /// The first words of a text.

@@ -5,7 +5,8 @@ use regex::Regex;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-const NAME: &str = r"(?:[Tt]ime(?: ?point)? ?|[Vv]isit ?|[Tt])([1-9])";
+/// A longer text beside a visit is no definition of it.
+const MOST_BYTES: usize = 60;
 
 #[derive(Clone, Copy, PartialEq)]
 enum When {
@@ -32,24 +33,31 @@ impl When {
     }
 }
 
+/// The words for a visit's name in "words (T1)", "T1 (words)" and "T1 = words".
+fn definition<'a>(before: &'a str, after: &'a str) -> Option<&'a str> {
+    if let Some(before) = before.strip_suffix(['(', '[']).filter(|_| after.starts_with([')', ']'])) {
+        let clause = before.rsplit(['.', ',', ';', ':', ')']).next()?;
+        return [" and ", " or ", " at ", " from "].iter().try_fold(clause, |rest, joint| rest.rsplit(joint).next());
+    }
+    match after.trim_start().split_at_checked(1)? {
+        ("(", rest) => rest.split(')').next(),
+        ("=", rest) => rest.split([';', ',', '.', '(', ')', '\n']).next(),
+        _ => None,
+    }
+}
+
 /// By each visit's number. `None` where the paper describes one in two ways.
 #[derive(Default)]
 pub struct Visits(BTreeMap<u8, Option<When>>);
 
 impl Visits {
     pub fn learn(&mut self, text: &str) {
-        static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-            let named_last = format!(r"[(\[]{NAME}[)\]]");
-            let named_first = format!(r"(?-u:\b){NAME} ?(?:\(([^()]{{3,60}})\)|= ?([^;,.()\n]{{3,60}}))");
-            Regex::new(&format!("{named_last}|{named_first}")).expect("the pattern is valid")
+        static NAME: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?-u)\b(?:[Tt]ime(?: ?point)? ?|[Vv]isit ?|[Tt])[1-9]\b").expect("the pattern is valid")
         });
-        for found in PATTERN.captures_iter(text) {
-            let clause = || {
-                let before = text[..found.get_match().start()].rsplit(['.', ',', ';', ':', ')']).next()?;
-                [" and ", " or ", " at ", " from "].iter().try_fold(before, |rest, joint| rest.rsplit(joint).next())
-            };
-            let words = found.get(3).or(found.get(4)).map(|it| it.as_str()).or_else(clause);
-            let number = found.get(1).or(found.get(2)).and_then(|it| it.as_str().parse().ok());
+        for found in NAME.find_iter(text) {
+            let number = text[found.end() - 1..found.end()].parse().ok();
+            let words = definition(&text[..found.start()], &text[found.end()..]).filter(|it| it.len() <= MOST_BYTES);
             if let Some((number, when)) = number.zip(words.and_then(When::of)) {
                 let known = self.0.entry(number).or_insert(Some(when));
                 *known = known.filter(|known| *known == when);
