@@ -86,7 +86,7 @@ const atBoth = (name, check) =>
 
 atBoth("the first screen says what this is, what can be run, what was checked and whether it is sound", async ({ width }) => {
   await visit("reports/index.html");
-  for (const words of [/how well an AI model/, "questions are ready to run", "found in their paper", "Sound"]) await assertInView(page.getByText(words).first());
+  for (const words of [/how well an AI model/, "items are ready to run", "found in their paper", "Sound"]) await assertInView(page.getByText(words).first());
   if (width > 1000) await assertInView(page.locator("table.way"));
   assert.match(await page.locator("table.way").innerText(), /1\s+whole review ready/);
   const first = () => page.locator(".sortable tbody th").first().innerText();
