@@ -78,6 +78,7 @@ fn a_retired_conflict_stays_on_record_and_cannot_be_accepted_again() {
     workspace.run("papers ground trial").succeeds();
     workspace.run("rebuild --deep").succeeds();
     assert!(workspace.read("reports/accounting.md").contains("| trial | 1 | 0 | 0 | 0 | 1 | 0 | 5 | 0 |"));
+    assert!(workspace.read("reports/reviews/trial/index.html").contains("#review=trial&amp;verdict=conflicting\""));
     workspace.json(&format!("accept trial {WAITLIST} --reason again")).exits(1);
 }
 

@@ -95,3 +95,13 @@ fn the_demo_s_page_has_its_search_and_no_broken_link_within_the_review() {
         }
     }
 }
+
+#[test]
+fn the_page_of_a_study_that_gives_nothing_names_its_rows() {
+    let workspace = Workspace::new();
+    let head = "Study,Outcome,Intervention mean,Intervention SD,Intervention N,Control mean,Control SD,Control N";
+    workspace.write("trials.csv", format!("{head}\nHazel 2019,pain,3.1,1.4,42,4.0,1.6,40\nIvy 2020,pain,,,,,,\n"));
+    workspace.run("add mine --table trials.csv").succeeds();
+    workspace.build("mine").succeeds();
+    holds(&workspace.read("reports/reviews/mine/study-ivy-2020.html"), &["uses this study", "after the header: 2."]);
+}
