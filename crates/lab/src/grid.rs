@@ -1,6 +1,6 @@
 //! Expands an experiment's lists into its arms.
 
-use super::{Arm, Backend, Chat, many::Many, spec::Source};
+use super::{Arm, Backend, Chat, many::Many, spec::Source, types::setting_text};
 use goldtrace_model::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -199,14 +199,13 @@ fn combinations(source: &Source<'_>, given: Features, used: &BTreeSet<String>) -
 
 /// All that tells an arm from others. An address stands as its number, so that a server can move.
 fn settings(backend: &Backend, features: &Features, endpoints: &[(&str, &str)]) -> BTreeMap<String, String> {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let mut all: Features = json!(backend).as_object().cloned().unwrap_or_default().into_iter().collect();
     all.retain(|name, _| name != "url" && name != "key_env");
     if let Backend::Chat(chat) = backend {
         let mut same_model = endpoints.iter().filter(|(model, _)| *model == chat.model);
         all.insert("endpoint".to_owned(), json!(same_model.position(|(_, url)| *url == chat.url).unwrap_or(0) + 1));
     }
-    all.iter().chain(features).map(|(name, value)| (name.clone(), text(value))).collect()
+    all.iter().chain(features).map(|(name, value)| (name.clone(), setting_text(value))).collect()
 }
 
 pub fn arms(

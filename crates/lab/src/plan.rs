@@ -2,7 +2,7 @@
 
 use super::prompt::{self, Scene, Templates};
 use super::spool::{Span, Spool};
-use super::{Arm, Backend, Experiment, Item, Message, Set};
+use super::{Arm, Backend, Experiment, Item, Message, Set, types::setting_text};
 use goldtrace_model::{Code, Decision, Digest, Finding, Result, quote_all};
 use minijinja::Value;
 use serde::Serialize;
@@ -247,8 +247,7 @@ impl Plan {
             ]
         });
         let about = self.experiment.about.get(&set.review).into_iter().flatten();
-        let about =
-            about.map(|(name, value)| (&**name, value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
+        let about = about.map(|(name, value)| (&**name, setting_text(value)));
         let all = of_protocol.chain(about).map(|(name, text)| (name.to_owned(), text));
         all.filter(|_| self.chat_arms().next().is_some()).collect()
     }

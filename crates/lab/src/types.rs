@@ -96,6 +96,11 @@ impl Backend {
     }
 }
 
+/// A setting as people read it: a string has no quotes.
+pub(crate) fn setting_text(value: &serde_json::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
 /// One point of the grid.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Arm {

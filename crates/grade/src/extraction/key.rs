@@ -174,7 +174,7 @@ impl Key {
             key.studies[study].slots.push(at);
             key.slots.push(Wanted {
                 id: slot.id.clone(),
-                labels: [&slot.outcome, &slot.time, &slot.arm, &slot.comparator].map(|label| id::slug(label)),
+                labels: slot.label_slugs(),
                 kind: slot.kind,
                 arms: [&slot.experimental, &slot.control].map(|fact| ranges(fact)),
             });

@@ -60,7 +60,7 @@ pub fn require_numbers<'a>(mut rows: impl ExactSizeIterator<Item = &'a answer::R
 
 /// A row's numbers, under the labels of the slot that it is given for.
 pub fn for_slot(slot: &Slot, row: &answer::Row) -> Read<Row> {
-    let labels = [&slot.outcome, &slot.time, &slot.arm, &slot.comparator].map(|label| id::slug(label));
+    let labels = slot.label_slugs();
     let claim = Claim { study: id::slug(&slot.study), labels, kind: slot.kind, arms: of_kind(arms(row)?, slot.kind) };
     Ok(Row { at: row.at, claim })
 }

@@ -1,6 +1,6 @@
 //! What an extraction task asks for.
 
-use goldtrace_model::{ArmFact, Kind, Role};
+use goldtrace_model::{ArmFact, Kind, Role, id};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -18,6 +18,13 @@ pub struct Slot {
     /// An arm is shared by its slots, and by their copies.
     pub experimental: Arc<ArmFact>,
     pub control: Arc<ArmFact>,
+}
+
+impl Slot {
+    /// In the order of a row's labels.
+    pub(super) fn label_slugs(&self) -> [String; 4] {
+        [&self.outcome, &self.time, &self.arm, &self.comparator].map(|label| id::slug(label))
+    }
 }
 
 /// The slots of a review's accepted facts, sorted by id.

@@ -1,6 +1,6 @@
 //! Which runs a page compares, and how their settings differ.
 
-use crate::{Backend, db::Run};
+use crate::{Backend, db::Run, types::setting_text};
 use goldtrace_page::parts::scroll;
 use indexmap::{IndexMap, IndexSet};
 use maud::{Markup, html};
@@ -27,7 +27,7 @@ fn settings(run: &Run) -> IndexMap<String, IndexSet<String>> {
             put("folds", folds.to_string());
         }
         for (name, value) in &arm.features {
-            put(name, value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+            put(name, setting_text(value));
         }
     }
     all

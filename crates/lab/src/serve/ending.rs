@@ -12,7 +12,7 @@ pub struct Ending {
     /// The name of the experiment's file.
     pub file: Option<String>,
     pub findings: Vec<Finding>,
-    /// The run that took its place, when its model or path was mended before any reply came.
+    /// The run that took its place, when the model or path of an arm with no reply was mended.
     #[serde(default)]
     pub successor: Option<String>,
     /// The results that it had then.
